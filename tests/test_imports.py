@@ -10,11 +10,17 @@ import tonotope
 
 LIBRARY = Path(tonotope.__file__).parent
 SCIENCE = {"decoding", "strf", "identification"}
-MAY_IMPORT = dict.fromkeys([*SCIENCE, "paths", "__init__"], frozenset()) | {
-    "recordings": {"paths", "__version__"},
+SHARED = {"_checks", "_conditions", "limits"}
+BASE = {*SHARED, "__version__", "options", "paths"}
+MAY_IMPORT = {
+    **dict.fromkeys([*BASE, "__init__"], frozenset()),
+    **dict.fromkeys(SCIENCE, SHARED),
+    "results": BASE,
+    "recordings": {*BASE, "results"},
     "teaching": {"paths"},
-    "publishing": {"paths", "__version__", "recordings", "teaching"},
-    "cli": {"paths", "publishing", "recordings"},
+    "analysis": {*BASE, *SCIENCE, "results", "recordings", "teaching"},
+    "publishing": {*BASE, "recordings", "teaching"},
+    "cli": {*BASE, "analysis", "publishing", "recordings"},
 }
 MODULES = [file.relative_to(LIBRARY) for file in sorted(LIBRARY.rglob("*.py"))]
 

@@ -1,7 +1,11 @@
-"""Where the book's own files are."""
+"""Where the book's own files are, and how a file is replaced safely."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from uuid import uuid4
 
 
 def packaged_book() -> Path:
@@ -15,3 +19,20 @@ def current_book() -> Path:
     here = Path.cwd()
     copies = (path for path in (here, here.parent) if (path / "data/claims").is_dir())
     return next(copies, packaged_book())
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path for a draft file or folder, which becomes `target` once whole.
+
+    After an error or an interruption, `target` is as it was and the draft is gone.
+    """
+    scratch = target.with_name(f".partial-{uuid4().hex[:8]}")
+    scratch.mkdir(parents=True)
+    try:
+        yield (draft := scratch / target.name)
+        if draft.is_dir() and target.is_dir():
+            target.rename(scratch / f"{target.name}.outdated")
+        draft.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

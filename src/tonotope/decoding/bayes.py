@@ -9,13 +9,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
+from tonotope import limits
+from tonotope._conditions import deal_folds
+
 from .smoothing import Array, ConditionSmoother, smoothness_priors
 
-MAX_TONES = 500
 MAX_LEVELS = 8
 N_FOLDS = 5
 RATE_FLOOR = 0.1  # of a feature's overall mean
-PULL = 2.0  # in nats of log loss
+BLEND_PENALTY = 2.0  # on departures from equal exponents, in nats of log loss
 
 
 def tone_posterior(log_likelihood: ArrayLike, prior: ArrayLike = 1.0) -> Array:
@@ -122,10 +124,10 @@ def _fit_blend(held_out: Array, tone: NDArray[np.intp], prior: Array) -> Array:
     def loss(blend: Array) -> tuple[float, Array]:
         every, every_slope = evidence(held_out, log_prior.ravel(), blend)
         true, true_slope = evidence(own, log_prior[tone], blend)
-        # A weak pull to equal shares decides when the trials cannot.
+        # A weak prior of equal shares decides when the trials cannot.
         excess = blend - 1 / 3
-        value = every - true + PULL * excess @ excess
-        return float(value), every_slope - true_slope + 2 * PULL * excess
+        value = every - true + BLEND_PENALTY * excess @ excess
+        return float(value), every_slope - true_slope + 2 * BLEND_PENALTY * excess
 
     start = np.full(3, 0.1)
     return optimize.minimize(loss, start, jac=True, bounds=[(0, None)] * 3).x
@@ -138,8 +140,8 @@ def _even_out(trials: NDArray[np.intp], even: Array, freedom: int) -> Array:
     small imbalances as a prior would count against the right answer.
     """
     chi_squared = np.sum((trials - even) ** 2 / even)
-    trust = 1 - freedom / chi_squared if chi_squared > freedom else 0
-    return even + trust * (trials - even)
+    share_kept = 1 - freedom / chi_squared if chi_squared > freedom else 0
+    return even + share_kept * (trials - even)
 
 
 def _numbers(values: ArrayLike, name: str, n_trials: int) -> NDArray[Any]:
@@ -225,15 +227,16 @@ class BayesDecoder(ClassifierMixin, BaseEstimator):
         frequency = _numbers(frequency, "frequency", len(counts))
         self.classes_, tone = np.unique(frequency, return_inverse=True)
         n_tones = len(self.classes_)
-        if not 2 <= n_tones <= MAX_TONES:
+        if not 2 <= n_tones <= limits.CONDITIONS:
             raise ValueError(
-                f"Decoding needs 2 to {MAX_TONES} different tones, not {n_tones}."
+                f"Decoding needs 2 to {limits.CONDITIONS} different tones, "
+                f"not {n_tones}."
             )
         level = np.zeros(len(counts)) if level is None else level
         levels, rank = np.unique(
             _numbers(level, "level", len(counts)), return_inverse=True
         )
-        n_levels = min(len(levels), MAX_LEVELS, MAX_TONES // n_tones)
+        n_levels = min(len(levels), MAX_LEVELS, limits.CONDITIONS // n_tones)
         condition = tone * n_levels + rank * n_levels // len(levels)
         trials = np.bincount(condition, minlength=n_tones * n_levels)
         trials = trials.reshape(n_tones, n_levels)
@@ -249,9 +252,7 @@ class BayesDecoder(ClassifierMixin, BaseEstimator):
             np.log2(positions) if positions[0] > 0 else positions, n_levels
         )
         statistics = _statistics(counts)
-        shuffled = np.random.default_rng(self.random_state).permutation(len(counts))
-        order = shuffled[np.argsort(condition[shuffled], kind="stable")]
-        fold = np.argsort(order) % N_FOLDS
+        fold = deal_folds(condition, N_FOLDS, self.random_state)
         held_out = np.empty((len(counts), trials.size, 3))
         for index in tqdm(np.unique(fold), "Calibrating", delay=2, leave=False):
             test = fold == index

@@ -10,6 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from tonotope._conditions import deal_folds
+
 
 def weighted_guess(scores: ArrayLike, ranks: ArrayLike, power: float = 5) -> NDArray:
     """Reduce each row of class scores to a weighted mean of the classes' ranks.
@@ -150,8 +152,7 @@ class LayeredSVM(ClassifierMixin, BaseEstimator):
     def _guess_out_of_fold(self, features: NDArray, rank: NDArray) -> NDArray:
         if np.sum(np.bincount(rank) >= 2) < 2:
             raise ValueError("Out-of-fold scores need two classes with 2 trials each.")
-        # Dealt like cards, since StratifiedKFold objects to the report's rare classes.
-        fold = np.argsort(np.argsort(rank, kind="stable")) % self.n_folds
+        fold = deal_folds(rank, self.n_folds)
         guesses = np.empty((rank.size, self.n_neurons))
         for each in np.unique(fold):
             held = fold == each

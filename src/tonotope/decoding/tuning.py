@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tonotope._conditions import condition_means
+
 _SIGNIFICANCE = 0.01
 _N_DRAWS = 999
 
@@ -77,12 +79,11 @@ def response_area(
     response, frequency, level = _checked_trials(response, frequency, level)
     frequencies, column = np.unique(frequency, return_inverse=True)
     levels, row = np.unique(level, return_inverse=True)
-    n_trials = np.zeros((levels.size, frequencies.size), int)
-    total = np.zeros(n_trials.shape)
-    np.add.at(n_trials, (row, column), 1)
-    np.add.at(total, (row, column), response)
-    mean = total / np.where(n_trials, n_trials, np.nan)
-    return ResponseArea(frequencies, levels, mean, n_trials)
+    shape = levels.size, frequencies.size
+    mean, n_trials = condition_means(row * shape[1] + column, response, np.prod(shape))
+    return ResponseArea(
+        frequencies, levels, mean.reshape(shape), n_trials.reshape(shape)
+    )
 
 
 def characteristic_frequency(

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tonotope.identification.inputs import non_negative, require
-from tonotope.identification.noise import Noise, require_model
+from tonotope._checks import check_values
+from tonotope.identification.inputs import non_negative
+from tonotope.identification.noise import Noise, check_model
 
 
 def posterior(
@@ -40,7 +41,7 @@ def posterior(
     ndarray
         A table of probabilities that sums to 1, for each trial.
     """
-    require_model(noise)
+    check_model(noise)
     counts, means = np.asarray(counts), np.asarray(means, dtype=float)
     if not population:
         counts, means = counts[..., None], means[None]
@@ -97,7 +98,7 @@ def highest_density(
     ndarray of bool
         True inside the region.
     """
-    require(0 < level < 1, level, "The level is a fraction between 0 and 1")
+    check_values(0 < level < 1, level, "The level is a fraction between 0 and 1")
     probability = non_negative(probability, "A probability")
     ordered = -np.sort(-probability, axis=axis)
     total = np.cumsum(ordered, axis=axis)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tonotope.identification.inputs import Seed, non_negative, require
+from tonotope._checks import check_values
+from tonotope.identification.inputs import Seed, non_negative
 from tonotope.identification.noise import Gaussian
 
 
@@ -64,14 +65,16 @@ class Cell:
             if name in ("baseline", "opposite"):
                 non_negative(value, name)
             elif name == "peak_direction":
-                require(np.isfinite(value), value, f"{name} must be finite")
+                check_values(np.isfinite(value), value, f"{name} must be finite")
             else:
                 valid = np.isfinite(value) & (value > 0)
-                require(valid, value, f"{name} must be finite and positive")
-        require(self.c50 <= 2, self.c50, "c50 is a fraction (0.092, not 9.2), up to 2")
-        require(self.opposite <= 1, self.opposite, "opposite must be at most 1")
+                check_values(valid, value, f"{name} must be finite and positive")
+        check_values(
+            self.c50 <= 2, self.c50, "c50 is a fraction (0.092, not 9.2), up to 2"
+        )
+        check_values(self.opposite <= 1, self.opposite, "opposite must be at most 1")
         width = self.direction_width
-        require(width <= 360, width, "direction_width must be at most 360 degrees")
+        check_values(width <= 360, width, "direction_width must be at most 360 degrees")
 
     @property
     def noise(self) -> Gaussian:
@@ -91,18 +94,18 @@ class Cell:
         tuning = np.ones(())
         if frequency is not None:
             frequency = np.asarray(frequency, dtype=float)
-            require(frequency > 0, frequency, "Spatial frequency must be positive")
+            check_values(frequency > 0, frequency, "Spatial frequency must be positive")
             octaves = np.log2(frequency / self.peak_frequency)
             tuning = tuning * np.exp2(-((2 * octaves / self.bandwidth) ** 2))
         if direction is not None:
-            require(np.isfinite(direction), direction, "Direction must be finite")
+            check_values(np.isfinite(direction), direction, "Direction must be finite")
             cosine = np.cos(np.radians(np.subtract(direction, self.peak_direction)))
             half = 1 - np.cos(np.radians(self.direction_width / 2))
             ahead, behind = np.exp2((cosine - 1) / half), np.exp2((-cosine - 1) / half)
             peak = 1 + self.opposite * np.exp2(-2 / half)
             tuning = tuning * (ahead + self.opposite * behind) / peak
         if position is not None:
-            require(np.isfinite(position), position, "Position must be finite")
+            check_values(np.isfinite(position), position, "Position must be finite")
             widths = np.divide(position, self.position_width)
             tuning = tuning * np.exp2(-((2 * widths) ** 2))
         return tuning
@@ -131,7 +134,9 @@ class Cell:
         """
         contrast = np.asarray(contrast, dtype=float)
         valid = (contrast >= 0) & (contrast <= 1)
-        require(valid, contrast, "Contrast is a fraction from 0 to 1, not a percentage")
+        check_values(
+            valid, contrast, "Contrast is a fraction from 0 to 1, not a percentage"
+        )
         drive = (contrast / self.c50) ** self.exponent
         saturation = self.r_max * drive / (drive + 1)
         return self.baseline + saturation * self.tuning(frequency, direction, position)

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from tqdm import tqdm
 
+from tonotope._checks import check_values
 from tonotope.identification.cell import Cell
-from tonotope.identification.inputs import Seed, require, trial_counts
-from tonotope.identification.noise import NegativeBinomial, Noise, require_family
+from tonotope.identification.inputs import Seed, trial_counts
+from tonotope.identification.noise import NegativeBinomial, Noise, check_family
 
 # The first guess at a parameter, and the least and the most that it may be.
 Search = dict[str, tuple[float, float, float]]
@@ -44,7 +45,7 @@ class CellFit:
 
     def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
         """Return the percentile bootstrap interval of a parameter."""
-        require(0 < level < 1, level, "The level is a fraction between 0 and 1")
+        check_values(0 < level < 1, level, "The level is a fraction between 0 and 1")
         if name not in self.parameters:
             raise ValueError(f"Only {list(self.parameters)} were fitted, not {name!r}.")
         if len(self.bootstrap[name]) < 2:
@@ -87,7 +88,7 @@ def fit_cell(
     seed : int or Generator
         For the bootstrap.
     """
-    require_family(noise)
+    check_family(noise)
     spikes, stimulus, weights = _distinct_trials(
         counts, contrast=contrast, frequency=frequency, direction=direction
     )

@@ -3,29 +3,25 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tonotope._checks import check_values
+
 Seed = int | np.random.Generator | None
-
-
-def require(valid: ArrayLike, values: ArrayLike, rule: str) -> None:
-    """Raise a ValueError that gives the rule and the first value to break it."""
-    valid = np.asarray(valid)
-    if not valid.all():
-        offender = np.broadcast_to(values, valid.shape)[~valid][0]
-        raise ValueError(f"{rule}, but got {offender:g}.")
 
 
 def non_negative(values: ArrayLike, name: str) -> np.ndarray:
     """Return the values as floats, if all are finite and none is negative."""
     values = np.asarray(values, dtype=float)
     valid = (values >= 0) & (values < np.inf)
-    require(valid, values, f"{name} must be finite and not negative")
+    check_values(valid, values, f"{name} must be finite and not negative")
     return values
 
 
 def as_counts(counts: ArrayLike) -> np.ndarray:
     """Return spike counts as floats, if all are whole and none is negative."""
     counts = non_negative(counts, "A spike count")
-    require(counts % 1 == 0, counts, "A spike count must be a whole number, not a rate")
+    check_values(
+        counts % 1 == 0, counts, "A spike count must be a whole number, not a rate"
+    )
     return counts
 
 

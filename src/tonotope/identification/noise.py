@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 from scipy.special import gammaln, log_ndtr
 
-from tonotope.identification.inputs import Seed, as_counts, non_negative, require
+from tonotope._checks import check_values
+from tonotope.identification.inputs import Seed, as_counts, non_negative
 
 # Keeps logarithms finite where a tuning curve underflows to zero.
 SMALLEST_MEAN = 1e-100
@@ -82,7 +83,7 @@ class Gaussian(Noise):
     bounds = (0.05, 100.0)
 
     def __post_init__(self) -> None:
-        _require_above(self.variance_ratio, 0, "variance_ratio")
+        _check_above(self.variance_ratio, 0, "variance_ratio")
 
     def variance(self, mean: ArrayLike) -> np.ndarray:
         """Return ``variance_ratio * mean``."""
@@ -151,7 +152,7 @@ class NegativeBinomial(_GammaPoisson):
     bounds = (1.001, 100.0)
 
     def __post_init__(self) -> None:
-        _require_above(self.variance_ratio, 1, "variance_ratio")
+        _check_above(self.variance_ratio, 1, "variance_ratio")
 
     def _shape(self, mean: np.ndarray) -> np.ndarray:
         return mean / (self.variance_ratio - 1)
@@ -173,19 +174,19 @@ class ModulatedPoisson(_GammaPoisson):
     bounds = (0.01, 10.0)
 
     def __post_init__(self) -> None:
-        _require_above(self.gain_sd, 0, "gain_sd")
+        _check_above(self.gain_sd, 0, "gain_sd")
 
     def _shape(self, mean: np.ndarray) -> float:
         return self.gain_sd**-2.0
 
 
-def require_model(noise: object) -> None:
+def check_model(noise: object) -> None:
     """Refuse anything but a noise model with its parameter set."""
     if not isinstance(noise, Noise):
         raise ValueError(f"Give a noise model, such as Poisson(), not {noise!r}.")
 
 
-def require_family(noise: object) -> None:
+def check_family(noise: object) -> None:
     """Refuse anything but a class of noise models, whose parameter is to be fitted."""
     if not (isinstance(noise, type) and issubclass(noise, Noise)):
         raise ValueError(f"Give a noise class to fit, such as Poisson, not {noise!r}.")
@@ -195,6 +196,6 @@ def _as_mean(mean: ArrayLike) -> np.ndarray:
     return np.maximum(non_negative(mean, "A mean count"), SMALLEST_MEAN)
 
 
-def _require_above(value: float, least: float, name: str) -> None:
+def _check_above(value: float, least: float, name: str) -> None:
     valid = (value > least) & np.isfinite(value)
-    require(valid, value, f"{name} must be finite and above {least}")
+    check_values(valid, value, f"{name} must be finite and above {least}")

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tonotope import limits
 from tonotope.identification.bayes import combine, highest_density, prior_weights
 from tonotope.identification.cell import Cell
-from tonotope.identification.noise import Noise, require_model
+from tonotope.identification.noise import Noise, check_model
 
 Model = Cell | Callable[..., ArrayLike] | np.ndarray
 
-MOST_POINTS = 20_000_000
 MOST_REFINED_POINTS = 2_000_000
 POINTS_BY_DIMENSIONS = {1: 2000, 2: 200, 3: 80, 4: 36}
 REGION_POINTS = 6000
@@ -198,7 +198,7 @@ def certainty(
     if counts.shape != (len(cells),):
         raise ValueError(f"Give one count for each of the {len(cells)} cell(s).")
     if isinstance(cell, Cell) and "frequency" not in stimulus:
-        _require_usual_frequencies(cell)
+        _check_usual_frequencies(cell)
     if any(isinstance(each, Cell) for each in cells):
         stimulus = {"frequency": None, "contrast": None} | stimulus
     axes, known = _split(stimulus)
@@ -209,8 +209,10 @@ def certainty(
 
     while True:
         shape = tuple(axis.points or 0 for axis in grid.values())
-        if math.prod(shape) > MOST_POINTS:
-            raise ValueError(f"A grid of {shape} has over {MOST_POINTS:,} points.")
+        if math.prod(shape) > limits.PROBABILITIES:
+            raise ValueError(
+                f"A grid of {shape} has over {limits.PROBABILITIES:,} points."
+            )
         mesh = np.ix_(*(axis.values for axis in grid.values()))
         unknown = dict(zip(grid, mesh, strict=True))
         weights = prior_weights(_prior_table(prior, unknown), shape)
@@ -233,7 +235,7 @@ def certainty(
             grid[name] = replace(grid[name], points=2 * len(grid[name].values))
 
 
-def _require_usual_frequencies(cell: Cell) -> None:
+def _check_usual_frequencies(cell: Cell) -> None:
     """Refuse a cell whose certainty would only pile up at an end of the usual axis."""
     usual = DEFAULT_AXES["frequency"]
     if cell.tuning(np.clip(cell.peak_frequency, usual.low, usual.high)) < 0.01:
@@ -282,7 +284,7 @@ def _log_likelihood(
 ) -> np.ndarray:
     if isinstance(model, Cell):
         noise, model = noise or model.noise, model.mean
-    require_model(noise)
+    check_model(noise)
     if callable(model):
         return noise.log_probability(count, model(**stimulus))
     if np.shape(model) != shape:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tonotope.identification.inputs import require, trial_counts
+from tonotope._checks import check_values
+from tonotope._conditions import condition_means
+from tonotope.identification.inputs import trial_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +88,7 @@ def tuning_curve(
     index[~blank] = place[label[len(wanted) :]]
 
     group, spikes = index[index >= 0], counts[index >= 0]
-    repeats = np.bincount(group, minlength=len(wanted))
-    mean = np.bincount(group, spikes, len(wanted)) / np.where(repeats, repeats, np.nan)
+    mean, repeats = condition_means(group, spikes, len(wanted))
     squares = np.bincount(group, (spikes - mean[group]) ** 2, len(wanted))
     variance = squares / np.where(repeats > 1, repeats - 1, np.nan)
     baseline = float(counts[blank].mean()) if blank.any() else np.nan
@@ -97,10 +98,12 @@ def tuning_curve(
 def _tidy(stimulus: ArrayLike, period: float | None) -> np.ndarray:
     """Return stimuli as floats, with circular ones wrapped into one period."""
     stimulus = np.asarray(stimulus, dtype=float)
-    require(~np.isinf(stimulus), stimulus, "A stimulus must be finite, or NaN if blank")
+    check_values(
+        ~np.isinf(stimulus), stimulus, "A stimulus must be finite, or NaN if blank"
+    )
     if period is None:
         return stimulus
-    require(0 < period < np.inf, period, "The period must be positive")
+    check_values(0 < period < np.inf, period, "The period must be positive")
     # Rounding makes -0.1 and 359.9 the same stimulus.
     wrapped = np.round(stimulus % period, 9)
     return np.where(wrapped == np.round(period, 9), 0, wrapped)

@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tonotope import limits
+from tonotope._checks import check_values
+from tonotope._conditions import deal_folds
 from tonotope.identification.bayes import highest_density, posterior
-from tonotope.identification.inputs import as_counts, require
-from tonotope.identification.noise import NegativeBinomial, Noise, require_family
+from tonotope.identification.inputs import as_counts
+from tonotope.identification.noise import NegativeBinomial, Noise, check_family
 from tonotope.identification.tuning import tuning_curve
 
 # Added to each stimulus's total (the Jeffreys prior of a Poisson rate), so that a few
 # silent trials do not make a spike impossible.
 PRIOR_SPIKES = 0.5
-MOST_ENTRIES = 20_000_000
 
 
 class Coverage(NamedTuple):
@@ -75,7 +77,7 @@ class HeldOut:
         Only trials with ``at_least`` this many spikes are used.
         """
         chosen = self.counts >= at_least
-        require(chosen.any(), at_least, "at_least must leave some trials")
+        check_values(chosen.any(), at_least, "at_least must leave some trials")
         probability = self.probability[chosen]
         inside = highest_density(probability, level, axis=1)
         mass = np.minimum((probability * inside).sum(axis=1), 1)
@@ -129,8 +131,8 @@ def hold_out(
     n_folds : int
         Number of folds.
     """
-    require_family(noise)
-    require(n_folds >= 2, n_folds, "n_folds must be at least 2")
+    check_family(noise)
+    check_values(n_folds >= 2, n_folds, "n_folds must be at least 2")
     curve = tuning_curve(stimulus, counts, period=period)
     repeated = curve.repeats > 1
     if repeated.sum() < 2:
@@ -143,14 +145,13 @@ def hold_out(
     if not spikes.any():
         raise ValueError("The cell is silent: there are no spikes in these trials.")
     prior = np.bincount(index) / len(index)
-    if len(index) * len(prior) > MOST_ENTRIES:
+    if len(index) * len(prior) > limits.PROBABILITIES:
         raise ValueError(
             f"{len(index):,} trials of {len(prior):,} stimuli are too many to test: "
             "round the stimulus to fewer values."
         )
 
-    folds = np.empty_like(index)
-    folds[np.argsort(index, kind="stable")] = np.arange(len(index)) % n_folds
+    folds = deal_folds(index, n_folds)
     probability = np.empty((len(index), len(prior)))
     log_likelihood = np.empty(len(index))
     for fold in np.unique(folds):
