@@ -1,13 +1,9 @@
-import json
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 
-import tonotope
-from tonotope.recordings import for_each_unit, load_experiment, save_results
+from tonotope.recordings import load_experiment
 
 ONSETS = 1 + np.arange(20.0)
 TIMES = np.arange(0.05, 22, 0.1)
@@ -128,38 +124,6 @@ def test_a_matrix_is_checked_against_the_trials(load, tmp_path):
         "strf", tmp_path / "unit.txt", stimulus=path, transpose=True
     )
     assert alone.responses(TIMES, alone.stimuli)[0].sum(axis=1).tolist() == [20]
-
-
-def test_bad_units_are_reported_and_the_rest_saved(load, tmp_path):
-    load()
-    for name, text in {"=1+1": "1.5\n2.5", "few": "1.5", "broken": "1.5\noops"}.items():
-        (tmp_path / f"{name}.txt").write_text(text)
-    experiment = load_experiment("tones", tmp_path, tmp_path / "trials.csv")
-
-    def analyse(times):
-        if times.size == 2:
-            warnings.warn("Only two.", stacklevel=1)
-        return {"second_s": times[1], "first_two": times[:2], "sign": -1}
-
-    results = for_each_unit(analyse, experiment)
-    save_results(tmp_path / "out", experiment, results, settings={"seed": np.int64(3)})
-    table = pd.read_csv(tmp_path / "out/units.csv")
-    assert table.unit.tolist() == ["'=1+1", "few", "unit", "broken"]
-    assert table.status.tolist() == ["ok", "failed", "ok", "failed"]
-    assert (table.note[0], table.sign[0]) == ("Only two.", -1)
-    assert "line 2" in table.note[3]
-    with np.load(tmp_path / "out/arrays.npz") as arrays:
-        assert arrays["units"][0] == "=1+1"
-        assert np.array_equal(arrays["first_two"][:, 1], table.second_s, equal_nan=True)
-        assert (arrays["format_version"], arrays["tonotope_version"]) == (
-            1,
-            tonotope.__version__,
-        )
-        assert json.loads(str(arrays["settings"]))["seed"] == 3
-    with pytest.raises(FileExistsError):
-        save_results(tmp_path / "out", experiment, results)
-    with pytest.raises(ValueError, match="No unit could be analysed"):
-        for_each_unit(lambda times: times[999], experiment)
 
 
 def test_trials_can_be_chosen_by_other_columns(load):

@@ -22,11 +22,10 @@ from tonotope.recordings.downloads import (
     require,
 )
 from tonotope.recordings.experiments import Experiment, load_experiment
-from tonotope.recordings.results import Results, for_each_unit
-from tonotope.recordings.saving import save_results
 from tonotope.recordings.spikes import read_spike_times
 from tonotope.recordings.stimuli import read_sound, read_stimulus
 from tonotope.recordings.trials import read_trials
+from tonotope.results import Results, for_each_unit, save_results
 
 __all__ = [
     "DATASETS",
