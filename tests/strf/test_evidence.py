@@ -6,11 +6,11 @@ from scipy.stats import multivariate_normal
 from sklearn.linear_model import ARDRegression, BayesianRidge
 from statsmodels.regression.linear_model import OLS
 
-from tonotope.strf import smoothness
-from tonotope.strf.evidence import log_evidence
-from tonotope.strf.lags import LaggedDesign
-from tonotope.strf.priors import prior_covariance
-from tonotope.strf.solvers import PRIORS, maximise_evidence
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.evidence.posterior import log_evidence
+from tonotope.strf.priors import smoothness
+from tonotope.strf.priors.covariance import prior_covariance
+from tonotope.strf.priors.solvers import PRIORS, maximise_evidence
 
 SHAPE = (6, 8)
 LAG, CHANNEL = np.indices(SHAPE)

@@ -13,9 +13,9 @@ from scipy.stats import multivariate_normal, norm, poisson
 from sklearn.exceptions import ConvergenceWarning
 
 from tonotope import strf
-from tonotope.strf import laplace
-from tonotope.strf.noise import effective_variance
-from tonotope.strf.solvers import PRIORS
+from tonotope.strf.evidence.noise import effective_variance
+from tonotope.strf.fitting import laplace
+from tonotope.strf.priors.solvers import PRIORS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from tonotope.strf import lags
-from tonotope.strf.lags import LaggedDesign, lagged_design
+from tonotope.strf.design import lags
+from tonotope.strf.design.lags import LaggedDesign, lagged_design
 
 
 def design_by_loops(clips, n_lags, circular):

@@ -11,11 +11,11 @@ from scipy.stats import multivariate_normal
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from tonotope.strf import relevance, smoothness
-from tonotope.strf.lags import lagged_design
+from tonotope.strf.design.lags import lagged_design
 from tonotope.strf.linear import STRF
-from tonotope.strf.priors import prior_covariance
-from tonotope.strf.solvers import PRIORS
+from tonotope.strf.priors import relevance, smoothness
+from tonotope.strf.priors.covariance import prior_covariance
+from tonotope.strf.priors.solvers import PRIORS
 
 pytestmark = pytest.mark.filterwarnings("error")
 every_prior = pytest.mark.parametrize("prior", PRIORS)

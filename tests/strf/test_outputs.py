@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from scipy.special import expit
 from scipy.stats import poisson
 
-from tonotope.strf.noise import NOISES, effective_variance
+from tonotope.strf.evidence.noise import NOISES, effective_variance
 from tonotope.strf.outputs import OUTPUTS, fit_sigmoid, held_out_drive
 
 

@@ -8,12 +8,12 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 from threadpoolctl import threadpool_info
 
-from tonotope.strf import smoothness
-from tonotope.strf.lags import LaggedDesign, lagged_design
+from tonotope.strf.design.lags import LaggedDesign, lagged_design
 from tonotope.strf.linear import STRF
 from tonotope.strf.population import cross_validate_population, fit_population
 from tonotope.strf.power import cc_norm, predictive_power
-from tonotope.strf.solvers import PRIORS
+from tonotope.strf.priors import smoothness
+from tonotope.strf.priors.solvers import PRIORS
 from tonotope.strf.validation import cross_validate
 
 

@@ -15,16 +15,16 @@ from tonotope.strf.chords import (
 )
 from tonotope.strf.cochlea import band_frequencies, cochleagram
 from tonotope.strf.context import ContextModel
-from tonotope.strf.evidence import log_evidence
-from tonotope.strf.gain import context_gain
+from tonotope.strf.design.lags import LaggedDesign, lagged_design
+from tonotope.strf.evidence.posterior import log_evidence
+from tonotope.strf.fitting.gain import context_gain
 from tonotope.strf.glm import GLM, STRFSigmoid
-from tonotope.strf.lags import LaggedDesign, lagged_design
 from tonotope.strf.linear import STRF
 from tonotope.strf.outputs import Sigmoid, fit_sigmoid
 from tonotope.strf.population import cross_validate_population, fit_population
 from tonotope.strf.power import SignalPower, cc_norm, predictive_power, signal_power
-from tonotope.strf.priors import prior_covariance
-from tonotope.strf.solvers import maximise_evidence
+from tonotope.strf.priors.covariance import prior_covariance
+from tonotope.strf.priors.solvers import maximise_evidence
 from tonotope.strf.validation import CrossValidation, cross_validate
 
 __all__ = [

@@ -10,12 +10,12 @@ from scipy.optimize import nnls
 from scipy.signal import lfilter
 from scipy.special import expit
 
-from tonotope.strf.inputs import Response
-from tonotope.strf.lags import CHUNK, LaggedDesign
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.lags import CHUNK, LaggedDesign
+from tonotope.strf.design.machine import one_thread
 from tonotope.strf.linear import STRF, LaggedEstimator
-from tonotope.strf.machine import one_thread
 from tonotope.strf.outputs import fit_sigmoid
-from tonotope.strf.solvers import maximise_evidence
+from tonotope.strf.priors.solvers import maximise_evidence
 
 INPUT_NAMES = (
     "level",

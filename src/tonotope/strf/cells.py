@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 from tonotope.strf.chords import CHORD_DURATION
-from tonotope.strf.lags import LaggedDesign
+from tonotope.strf.design.lags import LaggedDesign
 
 _OUTPUTS = {
     "linear": lambda drive: np.maximum(1 + drive, 0),

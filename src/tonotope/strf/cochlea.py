@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
-from tonotope.strf.inputs import check_count, is_clips
+from tonotope._checks import check_count
+from tonotope.strf.design.inputs import is_clips
 
 SHORTEST_FRAME = 0.01
 SAMPLES_PER_BLOCK = 2**18

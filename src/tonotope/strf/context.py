@@ -2,11 +2,12 @@
 
 from typing import Any, Self
 
-from tonotope.strf.gain import Search, bend, heard
-from tonotope.strf.inputs import Response, check_count
+from tonotope._checks import check_count
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.machine import one_thread
+from tonotope.strf.fitting.gain import Search, bend, heard
 from tonotope.strf.linear import LaggedEstimator
-from tonotope.strf.machine import one_thread
-from tonotope.strf.solvers import DEFAULT_PRIOR
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR
 
 
 class ContextModel(LaggedEstimator):

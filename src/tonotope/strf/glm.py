@@ -5,13 +5,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import gammaln
 
-from tonotope.strf.inputs import Response
-from tonotope.strf.laplace import Peak, Point, Problem
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.machine import one_thread
+from tonotope.strf.evidence.noise import NOISES
+from tonotope.strf.fitting.laplace import Peak, Point, Problem
 from tonotope.strf.linear import STRF, LaggedEstimator
-from tonotope.strf.machine import one_thread
-from tonotope.strf.noise import NOISES
 from tonotope.strf.outputs import OUTPUTS, Sigmoid, fit_sigmoid, held_out_drive
-from tonotope.strf.solvers import DEFAULT_PRIOR
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR
 
 
 class STRFSigmoid(LaggedEstimator):

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from tonotope.strf.evidence import Statistics
-from tonotope.strf.inputs import Response
-from tonotope.strf.lags import LaggedDesign
-from tonotope.strf.machine import one_thread
-from tonotope.strf.solvers import DEFAULT_PRIOR, maximise_evidence
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.design.machine import one_thread
+from tonotope.strf.evidence.posterior import Statistics
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR, maximise_evidence
 
 
 class LaggedEstimator(BaseEstimator):

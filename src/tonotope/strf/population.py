@@ -10,8 +10,8 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
-from tonotope.strf.inputs import Response
-from tonotope.strf.machine import one_thread
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.machine import one_thread
 from tonotope.strf.validation import CrossValidation, Experiment, assign_folds
 
 BATCH = 32  # the most neurons in one task, which does the stimulus's work once

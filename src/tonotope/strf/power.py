@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tonotope.strf.inputs import check_response, is_clips, split_clips
+from tonotope.strf.design.inputs import check_response, is_clips, split_clips
 
 Array = NDArray[np.float64]
 

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from tonotope.strf.inputs import (
+from tonotope._checks import check_count
+from tonotope.strf.design.inputs import (
     Response,
-    check_count,
     check_stimulus,
     is_clips,
     split_clips,

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from scipy import fft
 from tqdm import tqdm
 
-from tonotope.strf.evidence import Posterior, Statistics, inverse_cholesky
-from tonotope.strf.inputs import Response
-from tonotope.strf.lags import LaggedDesign
-from tonotope.strf.noise import effective_variance
-from tonotope.strf.priors import Basis
-from tonotope.strf.solvers import maximise_evidence
+from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.noise import effective_variance
+from tonotope.strf.evidence.posterior import Posterior, Statistics, inverse_cholesky
+from tonotope.strf.priors.solvers import maximise_evidence
 
 MAX_ROUNDS = 40
 STARTS_TRIED = 3

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import minimize
 from tqdm import tqdm
 
-from tonotope.strf.evidence import inverse_cholesky
-from tonotope.strf.lags import CHUNK, LaggedDesign
-from tonotope.strf.noise import Noise, effective_variance
+from tonotope.strf.design.lags import CHUNK, LaggedDesign
+from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.noise import Noise, effective_variance
+from tonotope.strf.evidence.posterior import inverse_cholesky
 from tonotope.strf.outputs import LOG_HEIGHT_SD, Output
-from tonotope.strf.priors import Basis
 
 MAX_ROUNDS, MAX_STEPS = 8, 60
 TOLERANCE = 1e-2  # on the gradient, in posterior standard deviations

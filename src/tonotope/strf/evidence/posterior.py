@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from tonotope.strf.priors import Basis
+from tonotope.strf.evidence.basis import Basis
 
 NOISE_FLOOR = 1e-12  # of the response's variance, for noiseless data
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import lapack
 
-from tonotope.strf.evidence import Posterior, Statistics, inverse_cholesky
-from tonotope.strf.priors import Basis
+from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.posterior import Posterior, Statistics, inverse_cholesky
 
 LOG_RATIOS = np.arange(-14.0, 23.0)  # of a weight's prior signal to its noise
 REFINEMENTS = (0.1, 0.01)  # spacings of the parabolas that follow that grid

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from tonotope.strf.evidence import Posterior, Solution, Statistics
-from tonotope.strf.machine import one_thread
-from tonotope.strf.priors import Basis, axis_factor, square_root
-from tonotope.strf.relevance import relevant_variances
-from tonotope.strf.ridge import least_squares, ridge
-from tonotope.strf.smoothness import climb, first_guess, smooth_solution
+from tonotope.strf.design.machine import one_thread
+from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.posterior import Posterior, Solution, Statistics
+from tonotope.strf.priors.covariance import axis_factor, square_root
+from tonotope.strf.priors.relevance import relevant_variances
+from tonotope.strf.priors.ridge import least_squares, ridge
+from tonotope.strf.priors.smoothness import climb, first_guess, smooth_solution
 
 PRIORS = ("none", "ridge", "ard", "asd", "asdrd", "ald", "auto")
 DEFAULT_PRIOR = "auto"

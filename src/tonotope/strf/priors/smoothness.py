@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tonotope.strf.evidence import Solution, Statistics
-from tonotope.strf.priors import AXES, Basis, axis_factor, kronecker_apply
+from tonotope.strf.evidence.basis import Basis, kronecker_apply
+from tonotope.strf.evidence.posterior import Solution, Statistics
+from tonotope.strf.priors.covariance import AXES, axis_factor
 
 MAX_STEPS = 100
 

@@ -2,19 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-
-
-def check_count(name: str, value: Any, least: int = 1) -> int:
-    """Return ``value`` if it is a whole number of at least ``least``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise ValueError(
-            f"{name} must be a whole number of at least {least}, not {value!r}."
-        )
-    return int(value)
 
 
 def is_clips(data: Any) -> bool:
@@ -75,23 +65,18 @@ def check_stimulus(stimulus: Any) -> list[np.ndarray]:
     return clips
 
 
-def check_response(response: Any, lengths: list[int]) -> np.ndarray:
-    """Return a response with its clips joined end to end.
+def check_repeats(response: Any, lengths: list[int] | None = None) -> list[np.ndarray]:
+    """Return a response as a list of clips, each of floats of shape (repeat, time).
 
     Parameters
     ----------
     response : array of shape (repeat, time) or (time,), or a list of them
-        NaN marks a missing sample.
-    lengths : list of int
+        NaN marks a missing sample. Clips of floats are not copied.
+    lengths : list of int, optional
         The number of time bins in each clip of the stimulus.
-
-    Returns
-    -------
-    array of shape (repeat, total time)
-        Clips with fewer repeats than the others are filled out with NaN. A single
-        clip is not copied.
     """
     named = _named_arrays(response, "response")
+    lengths = lengths or [array.shape[-1] for _, array in named]
     if len(named) != len(lengths):
         raise ValueError(
             f"The stimulus has {len(lengths)} clip(s) but the response has "
@@ -112,6 +97,26 @@ def check_response(response: Any, lengths: list[int]) -> np.ndarray:
                 f"{label} is infinite at repeat {repeat}, time bin {time}. "
                 "Mark a missing sample with NaN."
             )
+    return clips
+
+
+def check_response(response: Any, lengths: list[int]) -> np.ndarray:
+    """Return a response with its clips joined end to end.
+
+    Parameters
+    ----------
+    response : array of shape (repeat, time) or (time,), or a list of them
+        NaN marks a missing sample.
+    lengths : list of int
+        The number of time bins in each clip of the stimulus.
+
+    Returns
+    -------
+    array of shape (repeat, total time)
+        Clips with fewer repeats than the others are filled out with NaN. A single
+        clip is not copied.
+    """
+    clips = check_repeats(response, lengths)
     if len(clips) == 1:
         return clips[0]
     joined = np.full((max(map(len, clips)), sum(lengths)), np.nan)

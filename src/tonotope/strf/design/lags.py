@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tonotope.strf.evidence import Statistics
-from tonotope.strf.inputs import check_count, check_stimulus, is_clips, split_clips
-from tonotope.strf.machine import check_memory, one_thread
+from tonotope._checks import check_count
+from tonotope.strf.design.inputs import check_stimulus, is_clips, split_clips
+from tonotope.strf.design.machine import check_memory, one_thread
+from tonotope.strf.evidence.posterior import Statistics
 
 CHUNK = 1024  # time bins handled at once
 

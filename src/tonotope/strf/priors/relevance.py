@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tonotope.strf.evidence import Statistics
+from tonotope.strf.evidence.posterior import Statistics
 
 TOLERANCE = 0.01  # nats of evidence that the best single change would gain
 STEPS_PER_WEIGHT = 50

@@ -1,0 +1,1 @@
+"""From a user's arrays to products with the lagged design matrix."""
