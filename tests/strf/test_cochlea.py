@@ -17,22 +17,54 @@ def test_a_tone_peaks_in_its_band_at_any_rate_and_width(rate, width):
         sound = tone(band_frequencies()[band], rate)
         levels = cochleagram(sound, rate, bin_width=width)
         assert levels.shape == (round(0.2 / width), 34)
-        assert levels[-1].argmax() == band
+        assert levels[len(levels) // 2].argmax() == band
         assert levels.max() == pytest.approx(80)
 
 
-def test_agrees_with_scipys_spectrogram():
-    sound = np.random.default_rng(0).normal(size=48_000)
-    lines, _, power = signal.spectrogram(sound, 48_000, "hann", 960, 0)
+def band_power(sound, **options):
+    levels, floor = cochleagram(sound, 48_000, return_floor=True, **options)
+    return floor * np.where(levels > 0, 10 ** (levels / 10), 0)
+
+
+def test_agrees_with_scipys_spectrum():
+    noise = np.random.default_rng(0).normal(size=480_000)
+    sound = signal.lfilter([1], [1, -0.9], noise)
+    lines, density = signal.welch(sound, 48_000, nperseg=1440, nfft=9600)
     corners = np.log2(500) + np.arange(-1, 35) / 6
     triangles = [
         np.interp(np.log2(lines[1:]), corners[band : band + 3], [0, 1, 0])
         for band in range(34)
     ]
-    decibels = 10 * np.log10(power[1:].T @ np.transpose(triangles))
-    assert_allclose(
-        cochleagram(sound, 48_000), decibels - decibels.max() + 80, atol=0.2
-    )
+    expected = triangles @ density[1:] * lines[1]
+    assert_allclose(band_power(sound).mean(axis=0), expected, rtol=0.05)
+
+
+@pytest.mark.parametrize("width", [0.002, 0.005, 0.02])
+def test_a_pip_keeps_its_energy_and_its_time_wherever_it_falls(width):
+    pip = tone(4000, duration=0.005) * np.hanning(240)
+    for start in range(4800, 5760, 60):
+        sound = np.zeros(9600)
+        sound[start : start + 240] = pip
+        power = band_power(sound, bin_width=width).sum(axis=1)
+        lost = 10 * np.log10(pip @ pip / (48_000 * width * power.sum()))
+        assert -0.1 < lost < 1.5
+        centre = np.average(np.arange(len(power)) + 0.5, weights=power)
+        assert abs(centre * width - (start + 120) / 48_000) <= width / 2
+
+
+def test_a_click_is_in_its_own_bin_even_at_the_edge():
+    places = 4800 * np.arange(9) + np.array([0, 0, 1, 100, 480, 900, 958, 959, 960])
+    sound = np.zeros(48_000)
+    sound[places] = 1
+    levels = cochleagram(sound, 48_000).max(axis=1)
+    assert np.flatnonzero(levels).tolist() == (places // 960).tolist()
+    assert np.ptp(levels[places // 960]) < 3.1
+
+
+def test_a_later_sound_can_share_the_floor():
+    together = cochleagram([tone(2000), tone(4000) / 30], 48_000)
+    _, floor = cochleagram(tone(2000), 48_000, return_floor=True)
+    assert_allclose(cochleagram(tone(4000) / 30, 48_000, floor=floor), together[1])
 
 
 def test_clips_share_a_floor_whatever_their_rates():
@@ -46,7 +78,7 @@ def test_clips_share_a_floor_whatever_their_rates():
 
 
 @pytest.mark.parametrize("width", [0.002, 0.02])
-def test_no_bin_hears_later_sound(width):
+def test_silence_before_a_sound_stays_silent(width):
     levels = cochleagram(np.r_[np.zeros(4800), tone(2000)], 48_000, bin_width=width)
     assert np.flatnonzero(levels.any(axis=1))[0] == round(0.1 / width)
 
@@ -83,6 +115,7 @@ def test_silence_is_zero():
         (tone(900), 48, {}, "rate in hertz"),
         (tone(900), 48_000, {"bin_width": 20}, "in seconds"),
         (tone(900), 48_000, {"dynamic_range": -80}, "positive"),
+        (tone(900), 48_000, {"floor": -80}, "positive power"),
         (tone(900), 48_000, {"n_bands": 2.5}, "whole number"),
         (tone(900), [48_000, 44_100], {}, "one sample rate"),
         ("sound.wav", 48_000, {}, "real numbers"),

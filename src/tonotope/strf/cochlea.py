@@ -4,13 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
-from tonotope._checks import check_count
+from tonotope._checks import check_count, check_values
 from tonotope.strf.design.inputs import is_clips
 
-SHORTEST_FRAME = 0.01
+# Seconds over which one bin's window hands over to the next. Of 5 and 10 ms, this
+# gave slightly better linear fields for the even-numbered ferret neurons.
+CROSSFADE = 0.01
+# A window reaches into the next bins, but may not make its own bin this many times
+# more powerful (20 dB) than the bin's own samples are. So silence stays silent.
+MOST_BORROWED = 100
 SAMPLES_PER_BLOCK = 2**18
 
 
@@ -30,11 +36,13 @@ def cochleagram(
     lowest: float = 500.0,
     bands_per_octave: float = 6,
     dynamic_range: float = 80.0,
+    floor: float | None = None,
+    return_floor: bool = False,
 ) -> Any:
     """Return a sound's level by time bin and frequency band.
 
-    Each bin has one Hann frame, which ends with the bin, so that no bin hears
-    later sound. The frame is as long as the bin, or 10 ms if that is more. Its
+    Each bin has one frame, centred on it. The squares of the frames' windows add up
+    to one, so every sample counts equally, wherever in a bin it falls. A frame's
     power spectrum is summed under triangles spaced evenly in octaves.
 
     Parameters
@@ -51,11 +59,26 @@ def cochleagram(
         The bands, as in :func:`band_frequencies`: 0.5 to 22.6 kHz by default.
     dynamic_range : float
         Decibels from the floor to the loudest bin and band of all the clips.
+    floor : float, optional
+        The floor of an earlier call, in place of ``dynamic_range``. A model can only
+        predict the response to a new sound that is on the floor it was fitted on.
+    return_floor : bool
+        Whether to return the floor too.
 
     Returns
     -------
-    array of shape (time, band), or a list of them
+    levels : array of shape (time, band), or a list of them
         Decibels above the floor; 0 is silence.
+    floor : float
+        With ``return_floor``: a band's power at 0 dB, in squared units of the samples.
+
+    Examples
+    --------
+    >>> tone = np.sin(2 * np.pi * 2000 * np.arange(4800) / 48_000)
+    >>> loud, floor = cochleagram(tone, 48_000, return_floor=True)
+    >>> soft = cochleagram(tone / 10, 48_000, floor=floor)
+    >>> print(loud.shape, loud.max().round(), soft.max().round())
+    (5, 34) 80.0 60.0
     """
     settings = (bin_width, n_bands, lowest, bands_per_octave, dynamic_range)
     if not all(0 < value < np.inf for value in settings):
@@ -63,6 +86,8 @@ def cochleagram(
             "bin_width, n_bands, lowest, bands_per_octave and dynamic_range must all "
             f"be positive and finite, but are {settings}."
         )
+    if floor is not None:
+        check_values(0 < floor < np.inf, floor, "floor must be a positive power")
     many = is_clips(sound)
     clips: Any = sound if many else [sound]
     if np.size(sample_rate) not in (1, len(clips)):
@@ -75,9 +100,12 @@ def cochleagram(
         name = f"Clip {index}" if many else "The sound"
         samples = _checked(clips[index], rate, bin_width, lowest, name)
         powers.append(_band_power(samples, rate, bin_width, centres, bands_per_octave))
-    floor = max(power.max() for power in powers) * 10 ** (-dynamic_range / 10)
-    levels = [10 * np.log10(np.maximum(power / (floor or 1), 1)) for power in powers]
-    return levels if many else levels[0]
+    if floor is None:
+        loudest = max(power.max() for power in powers) or 1
+        floor = float(loudest * 10 ** (-dynamic_range / 10))
+    clips = [10 * np.log10(np.maximum(power / floor, 1)) for power in powers]
+    levels = clips if many else clips[0]
+    return (levels, floor) if return_floor else levels
 
 
 def _checked(
@@ -114,25 +142,40 @@ def _band_power(
     bands_per_octave: float,
 ) -> NDArray[np.float64]:
     n_bins = int((len(samples) + 0.5) / (rate * bin_width))
-    ends = np.round(np.arange(1, n_bins + 1) * rate * bin_width).astype(int)
-    length = max(round(rate * max(bin_width, SHORTEST_FRAME)), 2)
-    window = np.sin(np.pi * (np.arange(length) + 0.5) / length) ** 2
+    width, fade = round(rate * bin_width), round(rate * CROSSFADE / 2)
+    starts = np.round(np.arange(n_bins) * rate * bin_width).astype(int)
+    # The square of the window is the bin, blurred by a kernel of unit area.
+    kernel = np.hanning(2 * fade + 3)[1:-1] ** 2
+    window = np.sqrt(np.convolve(np.ones(width), kernel / kernel.sum()))
     # Padding puts a line of the spectrum on each slope of the narrowest triangle.
     narrowest = centres[0] * (1 - 2 ** (-1 / bands_per_octave))
-    n_fft = fft.next_fast_len(max(length, int(rate / narrowest) + 1), real=True)
+    n_fft = fft.next_fast_len(max(len(window), int(rate / narrowest) + 1), real=True)
     octaves = np.log2(fft.rfftfreq(n_fft, 1 / rate)[1:, None] / centres)
     triangles = np.maximum(1 - bands_per_octave * np.abs(octaves), 0)
-    triangles /= n_fft * (window @ window) * samples.shape[1]
+    triangles *= 2 / (n_fft * width)
 
     power = np.zeros((n_bins, len(centres)))
     step = max(SAMPLES_PER_BLOCK // n_fft, 1)
-    for start in range(0, n_bins, step):
-        indices = ends[start : start + step, None] + np.arange(-length, 0)
-        indices = indices.clip(0, len(samples) - 1)
-        for channel in samples.T:
-            frames = channel[indices].astype(float)
-            # An offset, as in unsigned samples, would leak into the low bands.
-            frames -= frames.mean(axis=1, keepdims=True)
+    for channel in samples.T:
+        # Unsigned samples, and some microphones, rest at a value other than zero.
+        rest = np.median(channel[:: len(channel) // SAMPLES_PER_BLOCK + 1])
+        for first in range(0, n_bins, step):
+            some = starts[first : first + step]
+            frames = _frames(channel, rest, some - fade, len(window))
+            own = np.mean(frames[:, fade : fade + width] ** 2, axis=1)
             spectrum = fft.rfft(frames * window, n_fft)[:, 1:]
-            power[start : start + step] += np.abs(spectrum) ** 2 @ triangles
-    return power
+            bands = (spectrum.real**2 + spectrum.imag**2) @ triangles
+            total, most = bands.sum(axis=1), MOST_BORROWED * own
+            bands[total > most] *= (most[total > most] / total[total > most])[:, None]
+            power[first : first + step] += bands
+    return power / samples.shape[1]
+
+
+def _frames(
+    channel: NDArray[Any], rest: float, starts: NDArray[np.intp], length: int
+) -> NDArray[np.float64]:
+    """Cut frames, (frame, sample), from a channel that has silence on either side."""
+    begin, end = starts[0], starts[-1] + length
+    stretch = channel[max(begin, 0) : end].astype(float) - rest
+    stretch = np.pad(stretch, (max(-begin, 0), max(end - len(channel), 0)))
+    return sliding_window_view(stretch, length)[starts - begin]
