@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import permutations
 
 import numpy as np
@@ -124,3 +125,22 @@ def test_bad_input_is_named():
         cc_norm(REPEATS, [1, 2, 3])
     with pytest.raises(ValueError, match="NaN or infinite"):
         predictive_power(REPEATS, [1, 2, 3, np.nan])
+
+
+def test_many_repeats_keep_a_true_standard_error():
+    rng = np.random.default_rng(0)
+    rate = rng.exponential(size=30)
+    powers = [signal_power(rng.poisson(rate, (300, 30))) for _ in range(300)]
+    stated = np.sqrt(np.mean([power.standard_error**2 for power in powers]))
+    assert stated == pytest.approx(np.std([p.signal for p in powers]), rel=0.13)
+
+
+@pytest.mark.parametrize("shapes", [[(5000, 20)], [(500, 100)] + [(2, 100)] * 300])
+def test_memory_is_in_proportion_to_the_data(shapes):
+    rng = np.random.default_rng(0)
+    clips = [rng.normal(size=shape) for shape in shapes]
+    tracemalloc.start()
+    signal_power(clips)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * sum(clip.nbytes for clip in clips)

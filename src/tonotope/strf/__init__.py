@@ -25,6 +25,7 @@ from tonotope.strf.population import cross_validate_population, fit_population
 from tonotope.strf.power import SignalPower, cc_norm, predictive_power, signal_power
 from tonotope.strf.priors.covariance import prior_covariance
 from tonotope.strf.priors.solvers import maximise_evidence
+from tonotope.strf.reliability import prediction_test, reliability_test
 from tonotope.strf.validation import CrossValidation, cross_validate
 
 __all__ = [
@@ -54,9 +55,11 @@ __all__ = [
     "log_evidence",
     "maximise_evidence",
     "poisson_repeats",
+    "prediction_test",
     "predictive_power",
     "prior_covariance",
     "random_chords",
+    "reliability_test",
     "signal_power",
     "standard_drive",
 ]

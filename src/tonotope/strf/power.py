@@ -5,15 +5,21 @@ responses?" (NIPS 2002). *Power* is variance over time, with divisor ``T``.
 """
 
 import warnings
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tonotope.strf.design.inputs import check_response, is_clips, split_clips
+from tonotope.strf.design.inputs import check_repeats, is_clips
 
 Array = NDArray[np.float64]
+Repeats = ArrayLike | list[Array]
+
+# The standard error compares every pair of repeats, so more than this many are
+# averaged in groups. That keeps it unbiased, and its cost linear in the repeats.
+MOST_COMPARED = 64
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class SignalPower:
     standard_error: float
 
 
-def signal_power(repeats: ArrayLike | list[Array]) -> SignalPower:
+def signal_power(repeats: Repeats) -> SignalPower:
     """Split the power of a repeated response into signal and noise.
 
     With ``N`` complete repeats the signal power is
@@ -57,15 +63,19 @@ def signal_power(repeats: ArrayLike | list[Array]) -> SignalPower:
     -------
     SignalPower
         In squared units of the response.
+
+    Examples
+    --------
+    >>> power = signal_power([[0, 4, 0, 4], [0, 2, 0, 2]])
+    >>> power.signal, power.noise
+    (2.0, 0.5)
     """
-    samples, _ = _scored_bins(repeats)
-    _, signal, noise = _split_power(samples)
-    return SignalPower(signal, noise, _standard_error(samples))
+    blocks, _ = _scored_bins(repeats)
+    _, signal, noise = _split_power(blocks)
+    return SignalPower(signal, noise, _standard_error(blocks))
 
 
-def predictive_power(
-    repeats: ArrayLike | list[Array], prediction: ArrayLike | list[Array]
-) -> float:
+def predictive_power(repeats: Repeats, prediction: ArrayLike | list[Array]) -> float:
     """Return the share of the signal power that a prediction accounts for.
 
     This is ``(P(mean) - P(mean - prediction)) / signal``. It ignores a constant
@@ -87,9 +97,7 @@ def predictive_power(
     return normalised_scores(repeats, prediction)[0]
 
 
-def cc_norm(
-    repeats: ArrayLike | list[Array], prediction: ArrayLike | list[Array]
-) -> float:
+def cc_norm(repeats: Repeats, prediction: ArrayLike | list[Array]) -> float:
     """Return the correlation of a prediction with the noise-free response.
 
     This is ``cov(mean, prediction) / sqrt(signal P(prediction))`` (Schoppe et al.
@@ -110,81 +118,122 @@ def cc_norm(
     return normalised_scores(repeats, prediction)[1]
 
 
-def _clips(data: Any) -> list[Any]:
-    return list(data) if is_clips(data) else [data]
+def group_repeats(clip: Array) -> Array:
+    """Average the repeats of a clip into at most MOST_COMPARED rows."""
+    if len(clip) <= MOST_COMPARED:
+        return clip
+    groups = [clip[first::MOST_COMPARED] for first in range(MOST_COMPARED)]
+    totals = np.array([np.nansum(group, axis=0) for group in groups])
+    counts = np.array([np.isfinite(group).sum(axis=0) for group in groups])
+    return totals / np.where(counts, counts, np.nan)
 
 
-def _scored_bins(repeats: ArrayLike | list[Array]) -> tuple[Array, list[NDArray]]:
-    """Join the clips, padding with NaN; also say which bins of each were kept."""
-    lengths = [np.atleast_1d(clip).shape[-1] for clip in _clips(repeats)]
-    joined = check_response(repeats, lengths)
-    kept = np.isfinite(joined).sum(axis=0) >= 2
-    if kept.sum() < 2:
+def _scored_bins(repeats: Repeats) -> tuple[list[Array], list[NDArray[np.intp]]]:
+    """Return the bins that have two samples, and their places in the joined clips.
+
+    Clips with the same number of repeats are joined into one block, so that none is
+    padded to the height of another.
+    """
+    alike, start = defaultdict(list), 0
+    for clip in check_repeats(repeats):
+        kept = np.flatnonzero(np.isfinite(clip).sum(axis=0) >= 2)
+        if kept.size:
+            alike[len(clip)].append((clip.take(kept, axis=1), start + kept))
+        start += clip.shape[1]
+    blocks = [np.hstack([clip for clip, _ in same]) for same in alike.values()]
+    places = [place for same in alike.values() for _, place in same]
+    if sum(map(len, places)) < 2:
         raise ValueError(
             "Signal power needs at least two repeats of at least two time bins, as an "
             "array of shape (repeat, time). A list of arrays is read as clips."
         )
-    samples = joined.compress(kept, axis=1)
     # Shifting by one of the samples makes a constant response exactly zero.
-    return samples - np.nanmin(samples), split_clips(kept, lengths)
+    least = min(map(np.nanmin, blocks))
+    return [block - least for block in blocks], places
 
 
-def _split_power(samples: Array) -> tuple[Array, float, float]:
-    """Return the mean, and signal and noise power; each bin has its own count."""
-    present = ~np.isnan(samples)
-    count = present.sum(axis=0)
-    mean = samples.sum(axis=0, where=present) / count
-    residual = np.where(present, samples - mean, 0)
-    squares = np.einsum("rt,rt->t", residual, residual)
-    noise, noise_in_mean = (
-        np.mean(squares / divisor) - np.sum((residual @ divisor**-0.5 / len(mean)) ** 2)
-        for divisor in (count - 1, count * (count - 1))
-    )
+def _split_power(blocks: list[Array]) -> tuple[Array, float, float]:
+    """Return the mean response, and the signal and noise power.
+
+    With ``e`` the residuals from the mean of a bin's ``n`` samples, the noise power is
+
+        mean over t of (sum over r of e² / d)  -  sum over r of (mean over t of e/√d)²
+
+    for ``d = n - 1``; the second term is the variance of a repeat's own mean, which
+    power ignores. With ``d = n (n - 1)`` it is the noise left in the mean response,
+    and the signal is the rest of that response's power.
+    """
+    means, within, offsets = [], np.zeros(2), np.zeros((max(map(len, blocks)), 2))
+    for block in blocks:
+        present = ~np.isnan(block)
+        n = present.sum(axis=0)
+        means.append(block.sum(axis=0, where=present) / n)
+        residual = np.where(present, block - means[-1], 0)
+        divisors = np.c_[n - 1, n * (n - 1)]
+        within += np.einsum("rt,rt->t", residual, residual) @ (1 / divisors)
+        offsets[: len(block)] += residual @ divisors**-0.5
+    mean = np.concatenate(means)
+    noise, noise_in_mean = within / len(mean) - ((offsets / len(mean)) ** 2).sum(axis=0)
     return mean, float(mean.var() - noise_in_mean), float(max(noise, 0))
 
 
-def _standard_error(samples: Array) -> float:
+def _standard_error(blocks: list[Array]) -> float:
     """Return the root of the unbiased variance of the signal power.
 
-    The signal power is a U-statistic, the mean covariance of two distinct repeats,
-    so its variance follows from how those covariances scatter about their mean.
+    The signal power is a U-statistic: the mean, over pairs of distinct repeats, of
+    their covariance. With ``S[r, q]`` that pair's departure from the mean, its variance
+    is estimated without bias by
+
+        (4 Σ_r (Σ_q S[r, q])² - 2 Σ_rq S[r, q]²) / (n (n - 1) (n - 2) (n - 3)).
+
+    Each bin has its own ``n``, so the root of that divisor goes inside ``S``.
     """
-    count = np.isfinite(samples).sum(axis=0).astype(float)
-    enough = count >= 4
-    if enough.mean() < 0.5:
+    blocks = list(map(group_repeats, blocks))
+    counts = [np.isfinite(block).sum(axis=0, dtype=float) for block in blocks]
+    count = np.concatenate(counts)
+    if np.mean(count >= 4) < 0.5:
         return np.nan
-    seen = np.isfinite(samples).astype(float)
-    mean = np.nanmean(samples, axis=0)
-    offset = np.nansum(samples - mean, axis=1) / np.maximum(seen.sum(axis=1), 1)
-    centred = np.nan_to_num(samples - mean.mean() - offset[:, None])
-    pairs = count * (count - 1)
-    square = (centred.sum(axis=0) ** 2 - (centred**2).sum(axis=0)) / pairs
-    quadruples = np.where(enough, pairs * (count - 2) * (count - 3), np.inf)
-    weight = 1 / (len(mean) * np.sqrt(quadruples))
-    scatter = (centred * weight) @ centred.T - (seen * weight * square) @ seen.T
+    means = [np.nanmean(block, axis=0) for block in blocks]
+    mean, height = np.concatenate(means), max(map(len, blocks))
+    excess, n_seen = np.zeros((2, height))
+    for block, own_mean in zip(blocks, means, strict=True):
+        excess[: len(block)] += np.nansum(block - own_mean, axis=1)
+        n_seen[: len(block)] += np.isfinite(block).sum(axis=1)
+    repeat_means = mean.mean() + excess / np.maximum(n_seen, 1)
+
+    scatter = np.zeros((height, height))
+    for block, n in zip(blocks, counts, strict=True):
+        rows, seen = slice(len(block)), np.isfinite(block).astype(float)
+        centred = np.nan_to_num(block - repeat_means[rows, None])
+        pairs = np.maximum(n * (n - 1), 1)
+        product = (centred.sum(axis=0) ** 2 - (centred**2).sum(axis=0)) / pairs
+        quadruples = np.where(n >= 4, pairs * (n - 2) * (n - 3), np.inf)
+        weight = 1 / (len(mean) * np.sqrt(quadruples))
+        scatter[rows, rows] += (centred * weight) @ centred.T
+        scatter[rows, rows] -= (seen * weight * product) @ seen.T
     np.fill_diagonal(scatter, 0)
     variance = 4 * (scatter.sum(axis=1) ** 2).sum() - 2 * (scatter**2).sum()
     # Bins with two or three repeats add variance in inverse proportion to their pairs.
-    variance *= (1 / pairs).sum() / (1 / pairs[enough]).sum()
+    share = 1 / np.maximum(count * (count - 1), 1)
+    variance *= share.sum() / share[count >= 4].sum()
     rounding = (1e-12 * mean.var()) ** 2
     return float(np.sqrt(max(variance, 0))) if variance >= -rounding else np.nan
 
 
 def normalised_scores(
-    repeats: ArrayLike | list[Array], prediction: ArrayLike | list[Array]
+    repeats: Repeats, prediction: ArrayLike | list[Array]
 ) -> tuple[float, float]:
     """Return :func:`predictive_power` and :func:`cc_norm`, which share their work."""
-    samples, kept = _scored_bins(repeats)
-    clips = [np.asarray(clip, float) for clip in _clips(prediction)]
-    found, wanted = [clip.shape for clip in clips], [keep.shape for keep in kept]
+    blocks, places = _scored_bins(repeats)
+    found, wanted = _shapes(prediction), [shape[-1:] for shape in _shapes(repeats)]
     if found != wanted:
         raise ValueError(
             f"The prediction has clips of shape {found}; the response needs {wanted}."
         )
-    predicted = np.concatenate(clips)[np.concatenate(kept)]
+    predicted = np.hstack(_clips(prediction), dtype=float)[np.concatenate(places)]
     if not np.isfinite(predicted).all():
         raise ValueError("The prediction is NaN or infinite in a bin that is scored.")
-    mean, signal, noise = _split_power(samples)
+    mean, signal, noise = _split_power(blocks)
     if signal <= 1e-12 * (signal + noise):
         warnings.warn(
             f"The signal power ({signal:.3g}) is not positive: the response is silent "
@@ -199,3 +248,11 @@ def normalised_scores(
         float((mean.var() - (mean - predicted).var()) / signal),
         float(covariance / (np.sqrt(signal) * spread)),
     )
+
+
+def _clips(data: Any) -> list[Any]:
+    return list(data) if is_clips(data) else [data]
+
+
+def _shapes(data: Repeats) -> list[tuple[int, ...]]:
+    return [np.shape(clip) for clip in _clips(data)]
