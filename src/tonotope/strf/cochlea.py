@@ -150,8 +150,10 @@ def _band_power(
     # Padding puts a line of the spectrum on each slope of the narrowest triangle.
     narrowest = centres[0] * (1 - 2 ** (-1 / bands_per_octave))
     n_fft = fft.next_fast_len(max(len(window), int(rate / narrowest) + 1), real=True)
-    octaves = np.log2(fft.rfftfreq(n_fft, 1 / rate)[1:, None] / centres)
-    triangles = np.maximum(1 - bands_per_octave * np.abs(octaves), 0)
+    # A line stands for the frequencies nearest it, so each triangle keeps its area.
+    lines = np.arange(1, n_fft // 2 + 1)[:, None] + np.linspace(-0.4, 0.4, 5)
+    octaves = np.log2(lines[..., None] * rate / n_fft / centres)
+    triangles = np.maximum(1 - bands_per_octave * np.abs(octaves), 0).mean(axis=1)
     triangles *= 2 / (n_fft * width)
 
     power = np.zeros((n_bins, len(centres)))
