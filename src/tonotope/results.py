@@ -26,9 +26,14 @@ class Population(Protocol):
     """What results need of a `recordings.Experiment`."""
 
     spikes: dict[str, np.ndarray]
+    inputs: list[Path]
     unreadable: dict[str, str]
     settings: dict[str, Any]
     notes: list[str]
+
+    @property
+    def units(self) -> list[str]:
+        """The names of the units."""
 
 
 @dataclass(repr=False)
@@ -134,12 +139,14 @@ def for_each_unit(
 
     def one_unit(name: str) -> dict[str, Any]:
         times = experiment.spikes.get(name)
+        if times is None and not by_name:
+            raise ValueError("These data have no spike times, so need by_name=True.")
         if times is not None and not times.size:
             raise ValueError("The unit has no spikes.")
         return analyse(name if by_name else times)
 
     rows, fits = [], {}
-    for name in tqdm(experiment.spikes, "Analysing", unit="unit", delay=2, leave=False):
+    for name in tqdm(experiment.units, "Analysing", unit="unit", delay=2, leave=False):
         outcome = attempt(one_unit, name, errors=errors)
         rows.append({"unit": name, "status": "failed", "note": outcome.message})
         if outcome.value is not None:
@@ -153,7 +160,7 @@ def for_each_unit(
     for name, why in experiment.unreadable.items():
         rows.append({"unit": name, "status": "failed", "note": why})
     settings, notes = dict(experiment.settings), list(experiment.notes)
-    return Results(pd.DataFrame(rows), fits, settings=settings, notes=notes)
+    return Results(pd.DataFrame(rows), fits, {}, settings, notes, experiment.inputs)
 
 
 def save_results(
@@ -189,6 +196,14 @@ def save_results(
         ).save(out, overwrite=overwrite)
 
 
+def is_output(path: Path) -> bool:
+    """Say whether a file is one that `Results.save` wrote."""
+    if path.name not in OUTPUTS or not path.is_file():
+        return False
+    content = path.read_bytes()
+    return b"tonotope_version" in content or b"Made by tonotope" in content
+
+
 def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path]) -> None:
     """Refuse a folder that cannot be written, or where something would be lost."""
     nearest = next(p for p in (folder, *folder.absolute().parents) if p.exists())
@@ -196,7 +211,7 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path]) -> 
         raise OSError(f"Results need a folder that you can write to, not {nearest}.")
     earlier = [folder / name for name in OUTPUTS if (folder / name).exists()]
     for source in inputs:
-        if source.exists() and any(map(source.samefile, earlier)):
+        if source.is_file() and any(map(source.samefile, earlier)):
             raise FileExistsError(
                 f"The results would replace {source}, which is one of your input "
                 "files. Choose another folder for them."

@@ -25,7 +25,7 @@ def test_ferret_tones_load_as_a_users_files_would(need_recordings):
     experiment = recordings.load_experiment(
         "tones", folder, folder / "stimulus_metadata.csv"
     )
-    assert np.array_equal(experiment.trials, trials[["onset", "frequency", "level"]])
+    assert np.array_equal(experiment.trials[trials.columns], trials)
     for ours, theirs in zip(spikes.values(), experiment.spikes.values(), strict=True):
         assert np.array_equal(ours, theirs)
 

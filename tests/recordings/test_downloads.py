@@ -8,7 +8,7 @@ from io import BytesIO
 import pytest
 
 from tonotope import recordings
-from tonotope.recordings import downloads
+from tonotope.recordings.public import downloads
 
 CONTENT = b"0.1 0.2 0.3\n" * 100
 NAME = "v1-contrast"

@@ -54,7 +54,7 @@ def test_time_units_are_settled_by_their_options(load):
         ({"table": {"pitch": ONSETS}}, "'pitch'.*--frequency-column"),
         ({"table": {"frequency": [4, 8] * 10}}, "kHz"),
         ({"table": {"frequency": [4000] * 20}}, "different values"),
-        ({"table": {"onset": [0] * 20, "frequency": ONSETS}}, "same time"),
+        ({"table": {"onset": [0] * 20, "frequency": 200 * ONSETS}}, "same time"),
         ({"window": (0, 50)}, "--window"),
         ({"window": (0.2, 0.1)}, "--window"),
         ({"only": ["other"]}, "no unit 'other'"),
@@ -72,8 +72,8 @@ def test_mistakes_are_named(load, mistake, message):
 
 def test_trials_after_the_recording_are_not_taken_for_silence(load):
     experiment = load(times=TIMES[TIMES < 15])
-    assert experiment.trials.onset.max() == 15
-    assert "Left out 5 of 20" in experiment.summary
+    assert experiment.trials.onset.max() == 14
+    assert "Left out 6 of 20" in experiment.summary
 
 
 def test_attenuation_is_a_negative_level_and_silence_is_left_out(load):

@@ -87,7 +87,7 @@ def test_ragged_rows_and_text_columns(read):
     ("text", "message"),
     [
         (CLEAN.replace("1.25", "1.2.5"), r"line 3: '1\.2\.5' in 'onset'"),
-        ("Title\n\n" + CLEAN.replace("1.25", ""), "line 5.*missing"),
+        ("Title\n\n" + CLEAN.replace("1.25", "soon"), "line 5.*not a plain number"),
         (CLEAN.replace("1.25", "1,25"), "line 3 has more cells"),
         (CLEAN + CLEAN, "line 5"),
         ("Start Time Frequency\n1.5 400\n", "more names than columns"),

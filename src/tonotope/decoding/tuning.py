@@ -80,7 +80,8 @@ def response_area(
     frequencies, column = np.unique(frequency, return_inverse=True)
     levels, row = np.unique(level, return_inverse=True)
     shape = levels.size, frequencies.size
-    mean, n_trials = condition_means(row * shape[1] + column, response, np.prod(shape))
+    cell = row * shape[1] + column
+    mean, n_trials = condition_means(cell, response, shape[0] * shape[1])
     return ResponseArea(
         frequencies, levels, mean.reshape(shape), n_trials.reshape(shape)
     )

@@ -96,9 +96,9 @@ def _add_reading(add: Callable[..., None], name: str) -> None:
 def run(arguments: Namespace) -> None:
     """Run the analysis, and put its three files in place only once all are whole."""
     # Imported here so that `tonotope --help` need not wait for them.
+    from tonotope.options import Reading
     from tonotope.publishing import pairs, report
     from tonotope.publishing.execution import CellFailed, execute
-    from tonotope.recordings.options import Reading
 
     given = vars(arguments)
     out = Path(arguments.out).expanduser()

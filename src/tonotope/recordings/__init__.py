@@ -1,7 +1,9 @@
 """Recordings: your own files, the public data sets, and spike counts from either."""
 
 from tonotope.recordings.binning import bin_spikes, count_spikes
-from tonotope.recordings.datasets import (
+from tonotope.recordings.experiment import Experiment
+from tonotope.recordings.loading import load_experiment
+from tonotope.recordings.public.datasets import (
     NaturalSounds,
     Receptor,
     Recording,
@@ -14,17 +16,15 @@ from tonotope.recordings.datasets import (
     load_v1_contrast,
     load_v1_gratings,
 )
-from tonotope.recordings.downloads import (
+from tonotope.recordings.public.downloads import (
     DATASETS,
     available,
     data_folder,
     fetch,
     require,
 )
-from tonotope.recordings.experiments import Experiment, load_experiment
-from tonotope.recordings.spikes import read_spike_times
+from tonotope.recordings.readers import read_spike_times, read_trials
 from tonotope.recordings.stimuli import read_sound, read_stimulus
-from tonotope.recordings.trials import read_trials
 from tonotope.results import Results, for_each_unit, save_results
 
 __all__ = [

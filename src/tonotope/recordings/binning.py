@@ -1,12 +1,14 @@
 """Spike times to spike counts."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-MAX_BINS = 200_000_000
+from tonotope import limits
+
+Name = TypeVar("Name")
 
 
 def bin_spikes(
@@ -27,6 +29,11 @@ def bin_spikes(
     Returns
     -------
     array of shape (bin,)
+
+    Examples
+    --------
+    >>> bin_spikes([0.0, 0.02, 0.05, 0.055], 0, 0.08, 0.02).tolist()
+    [1, 1, 2, 0]
     """
     return count_spikes(times, [0.0], bin_edges(start, stop, width))[0]
 
@@ -38,14 +45,14 @@ def bin_edges(start: float, stop: float, width: float) -> NDArray[np.float64]:
             "Bins need a positive width and a stop after their start, "
             f"not start={start}, stop={stop}, width={width}."
         )
-    span = stop - start - float(_rounding(max(abs(start), abs(stop))))
+    span = stop - start - float(rounding(max(abs(start), abs(stop))))
     n_bins = np.ceil(span / width)
     _check_size(n_bins)
     return np.append(start + width * np.arange(n_bins), stop)
 
 
 def count_spikes(
-    times: ArrayLike | Mapping[Any, ArrayLike], onsets: ArrayLike, edges: ArrayLike
+    times: ArrayLike | Mapping[Name, ArrayLike], onsets: ArrayLike, edges: ArrayLike
 ) -> NDArray[np.int64]:
     """Count spikes in the same windows around each of many onsets.
 
@@ -62,13 +69,16 @@ def count_spikes(
     Returns
     -------
     array of shape (trial, window), or (trial, unit, window) for a dict
+
+    Examples
+    --------
+    >>> count_spikes([1.01, 1.02, 2.15], onsets=[1, 2], edges=[0, 0.1, 0.2]).tolist()
+    [[2, 0], [0, 1]]
     """
     units = list(times.values()) if isinstance(times, Mapping) else [times]
-    onsets, edges = _vector(onsets, "onsets"), _vector(edges, "edges")
-    if edges.size < 2 or (np.diff(edges) <= 0).any():
-        raise ValueError("Windows need at least two edges, each later than the last.")
-    _check_size(len(units) * onsets.size * (edges.size - 1))
-    early = onsets - _rounding(np.abs(onsets) + np.abs(edges).max())
+    onsets = _vector(onsets, "onsets")
+    edges = check_edges(edges, len(units) * onsets.size)
+    early = onsets - rounding(np.abs(onsets) + np.abs(edges).max())
     bounds = early[:, None] + edges
     counts = np.empty((onsets.size, len(units), edges.size - 1), dtype=np.int64)
     for index, unit in enumerate(units):
@@ -76,7 +86,16 @@ def count_spikes(
     return counts if isinstance(times, Mapping) else counts[:, 0]
 
 
-def _rounding(magnitude: ArrayLike) -> NDArray[np.float64]:
+def check_edges(edges: ArrayLike, n_rows: int) -> NDArray[np.float64]:
+    """Return edges as an array, if they rise and `n_rows` of counts would fit."""
+    edges = _vector(edges, "edges")
+    if edges.size < 2 or (np.diff(edges) <= 0).any():
+        raise ValueError("Windows need at least two edges, each later than the last.")
+    _check_size(n_rows * (edges.size - 1))
+    return edges
+
+
+def rounding(magnitude: ArrayLike) -> NDArray[np.float64]:
     """Bound the error in a time, an onset, an edge and their sum, taken together."""
     return 6 * np.spacing(np.asarray(magnitude, dtype=float))
 
@@ -97,8 +116,8 @@ def _vector(values: ArrayLike, name: str) -> NDArray[np.float64]:
 
 
 def _check_size(n_bins: float) -> None:
-    if n_bins > MAX_BINS:
+    if n_bins > limits.BINS:
         raise ValueError(
-            f"That makes {n_bins:,.0f} bins, and the limit is {MAX_BINS:,}. "
+            f"That makes {n_bins:,.0f} bins, and the limit is {limits.BINS:,}. "
             "Are all the times, and the bin width, in seconds?"
         )

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tonotope.recordings.columns import measure
-from tonotope.recordings.options import option
+from tonotope import limits
+from tonotope.options import option
+from tonotope.recordings.formats.names import measure
 
 Times = NDArray[np.float64]
 Units = dict[str, Times]
@@ -19,8 +20,6 @@ def ticks_per_second(
     option that the user gave it with.
     """
     ticks = {None: None, "s": 1, "ms": 1e3, "us": 1e6, "samples": sample_rate}
-    if unit not in ticks:
-        raise ValueError(f"{option(name)} is s, ms, us or samples, not {unit!r}.")
     stated = measure(title)
     if stated == "min":
         raise ValueError(f"{title!r} is in minutes. Convert it to seconds.")
@@ -46,33 +45,22 @@ def check_seconds(spikes: Units, longest: float) -> None:
         )
 
 
-def unrecorded(spikes: Units, starts: Times, stops: Times) -> NDArray[np.bool_]:
-    """Mark the trials from outside the recording, which would pass for silence."""
-    trains = [times for times in spikes.values() if times.size]
-    if not trains:
-        raise ValueError("The units have no spikes.")
-    first, last = min(t[0] for t in trains), max(t[-1] for t in trains)
-    # A quiet unit's first and last spikes can lie well inside its recording.
-    slack = max(1, 3 * np.diff(max(trains, key=len)).max(initial=0))
-    outside = (starts < first - slack) | (stops > last + slack)
-    if outside.mean() > 0.5 or starts.min() > last or stops.max() < first:
-        raise ValueError(
-            "The spikes and most of the trials do not overlap: spikes run from "
-            f"{first:,.6g} to {last:,.6g} s, and trials from {starts.min():,.6g} to "
-            f"{stops.max():,.6g} s. Both must be on one clock. Check {option('unit')}, "
-            f"{option('trial_unit')} and, for a stimulus matrix, {option('bin_width')}."
-        )
-    return outside
+def trial_period(onsets: Times) -> float:
+    """Return the seconds that a trial has to itself, or 1 if that is not known."""
+    gaps = np.diff(onsets)
+    return min(np.median(gaps), limits.WINDOW_SECONDS) if gaps.size else 1.0
 
 
 def check_window(onsets: Times, start: float, stop: float) -> list[str]:
     """Refuse a window that cannot be in seconds, and return any note on it."""
     gap = np.median(np.diff(onsets)) if onsets.size > 1 else np.inf
-    if not -60 <= start < stop <= 60 or stop - start > 3 * gap:
+    reach = limits.WINDOW_SECONDS
+    if not -reach <= start < stop <= reach or stop - start > 3 * gap:
+        apart = f", and trials are {gap:.3g} s apart" if gap < np.inf else ""
         raise ValueError(
-            f"{option('window')} is {start:g} to {stop:g}, and trials are {gap:.3g} s "
-            "apart. It must be a start and a later stop, in seconds (not ms), within "
-            "60 s of the onset, and not span several trials."
+            f"{option('window')} is {start:g} to {stop:g}{apart}. It must be a start "
+            f"and a later stop, in seconds (not ms), within {reach} s of the onset, "
+            "and not span several trials."
         )
     overrun = f"The window runs into the next trial, {gap:.3g} s later."
     return [overrun] if stop > gap * 1.001 else []

@@ -1,4 +1,4 @@
-"""Finds the header and the rows of data in a table as people save it."""
+"""Finds the header and the rows of data in a text table as people save it."""
 
 import csv
 import re
@@ -7,60 +7,42 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 import pandas as pd
-from charset_normalizer import from_path
+from bs4 import UnicodeDammit
 
-from tonotope.recordings.columns import key, known, measure, rank
-from tonotope.recordings.files import nwb_table, opening
-from tonotope.recordings.options import listing, option
-from tonotope.recordings.tables import MISSING, Table
+from tonotope.options import Reading, option
+from tonotope.recordings.formats.files import opening
+from tonotope.recordings.formats.names import key, known, means, measure
+from tonotope.recordings.formats.table import MISSING, Table
 
 # Loose on purpose: a mistyped first value must raise an error, not pass for a header.
 _NUMBER = r"(?!.*Hz)\(?[-+−]?[.,]?\d([\d.,:' \xa0\u202f]|[eE][-+]?\d)*\S{0,3}"
 _COMMENT = r"(?m)^[#%]([ \t].*)?$"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SUMMARY = r"(?i)(.+\s)?(grand |sub)?(totals?|sum|mean|average|median|count|std|sd):?"
 _SAMPLE_LINES = 200
 _SNIFFER = csv.Sniffer()
 _SNIFFER.preferred = ["\t", ";", "|", ",", " "]
 
 
-def read_table(
-    path: Path,
-    decimal: str | None = None,
-    sheet: str | None = None,
-    *,
-    unroll: bool = False,
-) -> Table:
-    """Read a text, Excel or NWB trial table. `unroll` makes a lone line a column."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"{option('decimal')} is '.' or ',', not {decimal!r}.")
-    if path.suffix.lower() == ".nwb":
-        with nwb_table(path, "trials") as trials:
-            frame = trials.to_dataframe(exclude={"timeseries", "tags"}, index=True)
-            frame = frame.loc[:, frame.map(pd.api.types.is_scalar).all()]
-            cells = pd.DataFrame(frame.to_numpy(), index=range(1, len(frame) + 1))
-            return Table(path, cells.infer_objects(), list(frame))
+def read_text(path: Path, reading: Reading, *, unroll: bool = False) -> Table:
+    """Read a delimited text file. `unroll` makes a lone line a column."""
     with opening(path):
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            text = _sheet(path, sheet).to_csv(sep="\t", index=False, header=False)
-        else:
-            text = str(from_path(path, threshold=9, cp_isolation=_ENCODINGS).best())
-        return _parse(path, re.sub(r"\r\n?", "\n", text), decimal, unroll)
+        guess = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+        text = re.sub(r"\r\n?", "\n", guess.unicode_markup or "")
+        return _parse(path, text, reading, unroll)
 
 
-def _sheet(path: Path, name: str | None) -> pd.DataFrame:
-    """Return the sheet that was asked for, or the only one with numbers."""
-    sheets = pd.read_excel(path, None, header=None, dtype=object, na_filter=False)
-    found = [cells for title, cells in sheets.items() if key(title) == key(name or "")]
-    if not name:
-        found = [
-            s for s in sheets.values() if s.map(pd.api.types.is_number).any(axis=None)
-        ]
-    if len(found) != 1 and len(sheets) > 1:
-        raise ValueError(f"choose among {listing(sheets)} with {option('sheet')}.")
-    return [*found, *sheets.values()][0].replace(r"\s+", " ", regex=True)
+def read_sheet(path: Path, sheet: pd.DataFrame, reading: Reading) -> Table:
+    """Read the cells of a worksheet as if they were text."""
+    sheet = sheet.replace(r"\s+", " ", regex=True)
+    with opening(path):
+        text = sheet.to_csv(sep="\t", index=False, header=False)
+        return _parse(path, text, reading, unroll=False, as_typed=False)
 
 
-def _parse(path: Path, text: str, decimal: str | None, unroll: bool) -> Table:
+def _parse(
+    path: Path, text: str, reading: Reading, unroll: bool, as_typed: bool = True
+) -> Table:
+    decimal = reading.decimal
     found = list(islice(re.finditer(r'(?m)^(?![\s;,|"]*?$).+', text), _SAMPLE_LINES))
     # One line may hold every spike, and its start is enough to judge it by.
     lines = [match[0][:5000] for match in found]
@@ -76,11 +58,16 @@ def _parse(path: Path, text: str, decimal: str | None, unroll: bool) -> Table:
         # In a lone column, the spaces and commas of "Unit 3, time (ms)" divide nothing.
         delimiter = "\t"
     rows = [_split(line, delimiter) for line in lines]
-    names, first = _header(rows, _split(typical, delimiter), comments)
+    numbered = _has_numbered_header(rows, reading.first_row, as_typed)
+    usual = _split(typical, delimiter)
+    names, first = ([], 1) if numbered else _header(rows, usual, comments)
     if first == len(rows):
         return Table(path, pd.DataFrame(columns=range(len(names) or 1)), names)
     start, top = found[first].start(), _split(found[first][0], delimiter)
     width = max(len(top), *map(len, rows[first:]))
+    if width > 5 and not names:
+        # Rows of spike times differ in length, and may be longer than the sample.
+        width = max(len(_split(line, delimiter)) for line in text[start:].split("\n"))
     if delimiter == " " and len(names) > width:
         raise ValueError("it has more names than columns. Take the spaces out of them.")
     if first and len(names) == 1 and not (known(names[0]) or measure(names[0])):
@@ -95,35 +82,86 @@ def _parse(path: Path, text: str, decimal: str | None, unroll: bool) -> Table:
     cells.index += text.count("\n", 0, start) + 1
     if names and (extra := cells.iloc[:, len(names) :].notna().any(axis=1)).any():
         raise ValueError(f"line {extra.idxmax()} has more cells than the header.")
-    used = [i for i in cells if any(names[i : i + 1]) or cells[i].notna().any()] or [0]
+    filled = cells.notna().to_numpy().any(axis=0)
+    # pandas leaves its column of row numbers without a name.
+    filled[0] &= not (numbered and rows[0][0] == "")
+    used = [i for i in cells if any(names[i : i + 1]) or filled[i]] or [0]
     cells = cells[used].set_axis(range(len(used)), axis="columns")
-    return Table(path, cells, names and [names[i] for i in used], decimal)
+    return _without_summaries(
+        Table(path, cells, names and [names[i] for i in used], decimal)
+    )
+
+
+def _has_numbered_header(
+    rows: list[list[str]], said: str | None, as_typed: bool
+) -> bool:
+    """Say whether the first row is the "0" or "0,1" that pandas writes as a header."""
+    top = rows[0] if len(rows) > 1 else []
+    numbers = top[1:] if top[:1] == [""] else top
+    # The last cell of a very long line has been cut short.
+    numbers = numbers[:500]
+    if not numbers or numbers != [str(n) for n in range(len(numbers))]:
+        return False
+    if said or len(numbers) > 3 or not top[0]:
+        return said != "data"
+    for column in zip(*rows[1:], strict=False) if as_typed else []:
+        # Among fractions, Python writes 2.0 and up to 17 digits; others write 2.
+        if any(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in column):
+            if any(re.fullmatch(r"-?\d+", cell) for cell in column):
+                return False
+            if any(re.fullmatch(r"-?\d+[.,]0|.*\d[.,\d]{17}", c) for c in column):
+                return True
+    raise ValueError(
+        f"its first row, {','.join(top)!r}, could be data or the labels that pandas "
+        f"writes as a header. Say which with {option('first_row')}."
+    )
+
+
+def _without_summaries(table: Table) -> Table:
+    """Leave out the rows that a spreadsheet adds, such as "Total" or "Mean"."""
+    for column in table.cells.columns[:3]:
+        cells = table.cells[column]
+        if cells.dtype.kind in "biuf":
+            continue
+        times_seen = cells.value_counts()
+        once = times_seen.index[times_seen == 1].astype(str)
+        rows = table.cells[cells.isin(once[once.str.fullmatch(_SUMMARY)])]
+        # Further along, such a word is somebody's remark, unless it opens its row.
+        rows = rows[rows.iloc[:, :column].isna().all(axis=1) | (rows.shape[1] < 3)]
+        if len(rows):
+            table.cells = table.cells.drop(rows.index)
+            table.notes.append(
+                f"Left out {len(rows):,} summary rows of {table.path}, such as "
+                f"{rows[column].iloc[0]!r}."
+            )
+    return table
 
 
 def _cells(
     data: str, delimiter: str, names: list[str], width: int, decimal: str | None
 ) -> pd.DataFrame:
     # Names stay as they were typed: unit "007" is not unit 7, nor is "NA" missing.
-    roles = ("unit", "channel", "clip")
-    labels = [i for i, n in enumerate(names) for r in roles if rank(n, r) is not None]
+    labels = [i for i, n in enumerate(names) if means(n, "unit", "channel", "clip")]
+    labels = [i for i in labels if key(names[i]) != "index"]
     if "\n#" in data or "\n%" in data:
         data = re.sub(_COMMENT, "", data)
-    return pd.read_csv(
+    cells = pd.read_csv(
         BytesIO(data.encode()),
         sep=delimiter.replace(" ", r"\s+"),
         names=range(width),
         decimal=decimal or ".",
-        dtype=dict.fromkeys(labels, "category"),
+        dtype=dict.fromkeys(labels, object),
         na_values={i: [""] if i in labels else MISSING for i in range(width)},
         keep_default_na=False,
         skipinitialspace=True,
         skip_blank_lines=False,
-    ).dropna(how="all")
+    )
+    return cells.astype(dict.fromkeys(labels, "category")).dropna(how="all")
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     line = line.strip().replace("\t", " ") if delimiter == " " else line
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 

@@ -1,16 +1,17 @@
 """A table's cells: which column plays which part, and the numbers in it."""
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from tonotope.recordings.columns import key, measure, rank
-from tonotope.recordings.options import Column, listing, option
+from tonotope.options import Column, listing, option
+from tonotope.recordings.formats.names import key, measure, rank
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"]
 MISSING += ["blank", "Blank", "BLANK"]
@@ -20,20 +21,41 @@ MISSING += ["blank", "Blank", "BLANK"]
 class Table:
     """Cells indexed by line and by column number, and the header's names, if any."""
 
-    path: Path
+    path: object
+    """The file, or whatever else messages should call the table."""
     cells: pd.DataFrame
     names: list[str]
     decimal: str | None = None
+    notes: list[str] = field(default_factory=list)
+    """What was left out of it."""
+
+    @classmethod
+    def of(cls, path: object, columns: Mapping[Any, ArrayLike] | pd.DataFrame) -> Self:
+        """Make a table of named columns, or of a matrix's numbered ones."""
+        cells = pd.DataFrame(columns, copy=False)
+        if any(cells.index.names):
+            cells = cells.reset_index(allow_duplicates=True)
+        names = [] if isinstance(cells.columns, pd.RangeIndex) else list(cells)
+        cells = cells.set_axis(range(cells.shape[1]), axis="columns")
+        cells.index = pd.RangeIndex(1, len(cells) + 1)
+        return cls(path, cells.infer_objects(), list(map(str, names)))
+
+    def named(self, chosen: Column) -> list[int]:
+        """Return the columns with this name, or else this number from 1."""
+        for spelling in (f"{chosen}", f"{chosen}".rpartition(".")[2]):
+            if found := [i for i in self.cells if key(self.title(i)) == key(spelling)]:
+                return found
+        return [i for i in self.cells if f"{i + 1}" == f"{chosen}"]
 
     def title(self, column: int) -> str:
         return (self.names and self.names[column]) or f"column {column + 1}"
 
     def find(self, role: str, chosen: Column = None) -> int | None:
         """Return the column that the user chose, or else the one named for the role."""
+        if chosen == "none":
+            return None
         if chosen is not None:
-            found = [i for i in self.cells if key(self.title(i)) == key(f"{chosen}")]
-            found = found or [i for i in self.cells if f"{i + 1}" == f"{chosen}"]
-            if not found:
+            if not (found := self.named(chosen)):
                 raise self.ask(role, f"has no column {chosen!r}")
         else:
             ranks = [rank(name, role) for name in self.names]
@@ -67,7 +89,9 @@ class Table:
     def numbers(self, column: int, *, complete: bool = False) -> NDArray[np.float64]:
         """Return a column as floats; an empty cell is NaN unless `complete` bars it."""
         cells = values = self.cells[column]
-        if cells.dtype.kind not in "iuf":
+        if cells.dtype.kind == "m":
+            values = cells.dt.total_seconds()
+        elif cells.dtype.kind not in "biuf":
             text = cells.astype("str").str.strip().str.replace("−", "-")
             text = text.mask(cells.isna() | text.isin(MISSING))
             mark = self.decimal or "."
@@ -78,9 +102,17 @@ class Table:
             text = text.mask(grouped, text.str.replace(group, "", regex=True))
             values = pd.to_numeric(text.str.replace(mark, "."), errors="coerce")
             self.refuse(column, values.isna() & text.notna(), "is not a plain number")
+        values = values.astype(float)
         self.refuse(column, np.isinf(values), "is not finite")
         self.refuse(column, values.isna() & complete, "is missing")
-        return values.to_numpy(dtype=float)
+        return values.to_numpy()
+
+    def matrix(self, first: int = 0) -> NDArray[np.float64]:
+        """Return the columns from `first` on, as floats."""
+        cells = self.cells.iloc[:, first:]
+        if all(dtype.kind in "biuf" for dtype in cells.dtypes):
+            return cells.to_numpy(dtype=float)
+        return np.column_stack([self.numbers(column) for column in cells])
 
     def refuse(self, column: int, wrong: pd.Series, problem: str) -> None:
         """Raise an error for the first wrong cell in a column, if there is one."""
@@ -94,9 +126,18 @@ class Table:
             )
 
 
+def holds_labels(cells: pd.Series) -> bool:
+    """Say whether a column has text or whole numbers, and repeats some of them."""
+    if cells.dtype.kind == "f" and (cells.dropna() % 1).any():
+        return cells.nunique() <= cells.count() / 10 and cells.nunique() <= 100
+    return bool(cells.nunique() < cells.count())
+
+
 def label(value: Any) -> str:
-    """Return a name as text, with a whole number such as 3.0 as "3"."""
-    text = str(value).strip()
+    """Return a name as it looks, with a whole number such as 3.0 as "3"."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    visible = re.sub("[\u200b\u2060\ufeff]", "", unicodedata.normalize("NFC", text))
+    text = " ".join(visible.split())
     if re.fullmatch(r"-?\d+\.\d+(e\+\d+)?", text) and float(text).is_integer():
         return str(int(float(text)))
     return text

@@ -17,7 +17,7 @@ from scipy.io import loadmat
 
 from tonotope.paths import packaged_book
 from tonotope.recordings.binning import bin_edges, bin_spikes, count_spikes
-from tonotope.recordings.downloads import fetch
+from tonotope.recordings.public.downloads import fetch
 
 Array = NDArray[np.float64]
 

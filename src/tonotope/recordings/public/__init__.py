@@ -1,0 +1,1 @@
+"""The public recordings that the book uses: their downloads and their readers."""

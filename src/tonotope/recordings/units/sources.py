@@ -1,0 +1,244 @@
+"""Reads spike times, in seconds, from a file, a folder or memory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from tonotope.options import Reading, listing, option
+from tonotope.recordings.clocks import check_seconds, ticks_per_second
+from tonotope.recordings.formats import names, nwb
+from tonotope.recordings.formats.arrays import flatten, read_arrays
+from tonotope.recordings.formats.choice import read_table
+from tonotope.recordings.formats.files import (
+    Source,
+    as_path,
+    kind,
+    natural_order,
+    visible_files,
+)
+from tonotope.recordings.formats.table import label
+from tonotope.recordings.units import folders
+from tonotope.recordings.units.lists import in_order, n_spikes
+from tonotope.recordings.units.rows import mixing
+from tonotope.recordings.units.trains import Expected, NotSpikes, Trains, check_size
+from tonotope.recordings.units.variables import from_arrays, from_table
+from tonotope.results import is_output
+
+_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".nwb", ".npy", ".npz", ".mat")
+IN_MEMORY = "The data"
+
+
+def read_trains(
+    source: Source, reading: Reading, expected: Expected, skip: Sequence[Path] = ()
+) -> tuple[Trains, dict[str, str]]:
+    """Return the units, and why any of a folder's files could not be read.
+
+    The units keep their ``trials`` only if their times run from each trial's onset.
+    `skip` lists the files of a folder that hold something else.
+    """
+    path, reading = as_path(source), replace(reading, sheet=None)
+    unreadable: dict[str, str] = {}
+    if path and path.is_dir():
+        found, stated = _from_folder(path, reading, expected, skip, unreadable)
+    else:
+        found, stated = _from_one(source, reading, expected)
+    where = path or IN_MEMORY
+    if not found.times:
+        raise ValueError(next(iter(unreadable.values()), f"{where} holds no spikes."))
+    check_size(where, len(found.times), sum(map(len, found.times.values())))
+    if found.trials and _on_one_clock(found, expected):
+        found.trials = {}
+        found.unused += [] if found.by_place else ["trial"]
+    if found.trials and not found.trials.keys() >= found.times.keys():
+        raise ValueError(f"Only some units in {where} say which trial a spike is in.")
+    _tidy(found)
+    if not stated and not found.trials:
+        check_seconds(found.times, np.fmin(10_000, 100 * expected.duration))
+    found.times = {n: found.times[n] for n in sorted(found.times, key=natural_order)}
+    if unused := list(dict.fromkeys(filter(None, found.unused))):
+        found.notes.append(f"Not used, beside the spikes: {listing(unused)}.")
+    return found, unreadable
+
+
+def unit_files(folder: Path, skip: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """Return the files of a folder that may hold units, and the names of the rest."""
+    files = [
+        path
+        for path in visible_files(folder)
+        if kind(path) == "nwb" or not any(map(path.samefile, skip))
+    ]
+    wanted = [
+        path
+        for path in files
+        if path.suffix.lower() in _SUFFIXES
+        and not path.stem.lower().startswith(("readme", "licen", "notes"))
+        and not is_output(path)
+    ]
+    return wanted, [path.name for path in files if path not in wanted]
+
+
+def _from_folder(
+    folder: Path,
+    reading: Reading,
+    expected: Expected,
+    skip: Sequence[Path],
+    unreadable: dict[str, str],
+) -> tuple[Trains, bool]:
+    paths, unused = unit_files(folder, skip)
+    if files := folders.column_files(paths):
+        reading.refuse(folder, "variable", "time_column", "axes")
+        found = folders.from_columns(folder, files, reading)
+        found.unused += [p.name for p in paths if p not in files.values()]
+        rate = reading.sample_rate or folders.listed_rate(folder)
+        # Kilosort counts samples, which only need turning into seconds.
+        counted = names.measure(found.title) and reading.unit == "s"
+        unit = None if counted else reading.unit
+        return _in_seconds(found, folder, replace(reading, sample_rate=rate, unit=unit))
+    if not any(kind(path) == "arrays" for path in paths):
+        reading.refuse(folder, "variable")
+    check_size(folder, len(paths), 0)
+    found, all_stated = Trains(unused=unused), True
+    stems = [path.stem for path in paths]
+    others = [path for path in paths if names.is_other_data(path.stem)]
+    for path in tqdm(paths, desc="Reading", unit="file", delay=2, leave=False):
+        stem = path.stem if stems.count(path.stem) == 1 else path.name
+        own = reading if kind(path) == "arrays" else replace(reading, variable=None)
+        if path in others and len(others) < len(paths):
+            found.unused.append(path.name)
+            continue
+        try:
+            trains, stated = _from_one(path, own, expected)
+        except NotSpikes:
+            found.unused.append(path.name)
+        except ValueError as error:
+            unreadable[stem] = str(error)
+        else:
+            found.add(trains, stem, path.stem)
+            all_stated &= stated
+    return found, all_stated
+
+
+def _from_one(
+    source: Source, reading: Reading, expected: Expected
+) -> tuple[Trains, bool]:
+    """Read one file, or data in memory, and say if the unit of time was stated."""
+    path = as_path(source)
+    where, default = (path, path.stem) if path else (IN_MEMORY, "1")
+    if path and kind(path) == "nwb":
+        found = _from_nwb(path, reading)
+        reading = replace(reading, unit=reading.unit or "s")
+    elif path and kind(path) == "arrays":
+        arrays, by_unit = read_arrays(path), path.suffix.lower() == ".npz"
+        found = from_arrays(arrays, path, default, reading, expected, by_unit=by_unit)
+    elif path or isinstance(source, pd.DataFrame):
+        reading.refuse(where, "variable")
+        table = read_table(source, reading, unroll=True)
+        found = from_table(table, default, reading, expected)
+    else:
+        if not (arrays := flatten(source)):
+            raise ValueError(f"A {type(source).__name__} holds no spike times.")
+        found = from_arrays(arrays, where, default, reading, expected, by_unit=True)
+        if isinstance(source, Mapping) and len(source) == 1 and default in found.times:
+            found, lone = Trains(title=found.title), found
+            found.add(lone, str(*source), default)
+    return _in_seconds(found, where, reading)
+
+
+def _from_nwb(path: Path, reading: Reading) -> Trains:
+    reading.refuse(path, "variable", "time_column", "trial_column", "axes")
+    if "samples" not in (reading.unit, reading.trial_unit):
+        reading.refuse(f"{path}, whose times are in seconds", "sample_rate")
+    table, times, observed = nwb.read_units(path)
+    unit = table.find("unit", reading.unit_column or "id")
+    channel = table.find("channel", reading.channel_column or "none")
+    owners = [column for column in (channel, unit) if column is not None]
+    if not owners:
+        reading.refuse(path, "unit_column")
+    units = ["-".join(map(label, row)) for row in table.cells[owners].to_numpy()]
+    if len(set(units)) < len(units):
+        units = [f"{name} (row {row})" for row, name in enumerate(units, 1)]
+    found = Trains(dict(zip(units, times, strict=True)))
+    found.unused = [table.title(i) for i in table.cells if i not in (0, *owners)]
+    for name, intervals in zip(units, observed, strict=True):
+        if intervals.size:
+            starts, stops = np.sort(intervals, axis=0).T
+            gaps = np.column_stack([np.r_[-np.inf, stops], np.r_[starts, np.inf]])
+            found.unobserved[name] = gaps[gaps[:, 0] < gaps[:, 1]]
+    return found
+
+
+def _in_seconds(found: Trains, path: object, reading: Reading) -> tuple[Trains, bool]:
+    unit, rate = reading.unit, reading.sample_rate
+    if rate is not None and not (unit or names.measure(found.title)):
+        unit = "samples"
+    ticks = ticks_per_second(found.title, unit, rate, "unit")
+    n_padded = 0
+    for name, times in found.times.items():
+        if name not in found.trials:
+            kept = times[: n_spikes(times)]
+            _check_times(kept, times, path)
+            # No unit fires twice at once, so zeros that come together are padding too.
+            kept = kept[kept != 0] if np.count_nonzero(kept == 0) > 2 else kept
+            n_padded += np.isfinite(times).sum() - np.isfinite(kept).sum()
+            times = kept
+        found.times[name] = times / (ticks or 1)
+    found.unobserved = {n: g / (ticks or 1) for n, g in found.unobserved.items()}
+    if n_padded:
+        found.notes.append(f"Left out {n_padded:,} zeros or -1s that pad the lists.")
+    return found, ticks is not None
+
+
+def _check_times(times: np.ndarray, padded: np.ndarray, path: object) -> None:
+    """Refuse a list that is rather a raster, a PSTH or a signal."""
+    if np.isinf(times).any():
+        raise ValueError(f"{path} holds an infinite spike time.")
+    times = times[~np.isnan(times)][:10_000]
+    if padded.size <= 10 or not times.size or in_order(times):
+        return
+    repeated = 2 * np.unique(times[times != 0]).size < np.count_nonzero(times)
+    steps = np.diff(times)
+    # Times out of order jump about or fall back; a signal also falls by small steps.
+    smooth = 0.25 < np.mean(steps < 0) < 0.75 and steps.var() < 0.5 * times.var()
+    if not (repeated or (smooth and times.size > 30 and not _rises(times))):
+        return
+    raise ValueError(
+        f"{path} seems to hold counts in bins, a signal or labels, not spike times. "
+        f"See {option('binned')} and {option('continuous')}."
+    )
+
+
+def _rises(times: np.ndarray) -> bool:
+    return bool(np.corrcoef(times, np.arange(times.size))[0, 1] > 0.95)
+
+
+def _on_one_clock(found: Trains, expected: Expected) -> bool:
+    """Say whether times that come with their trials run on from trial to trial."""
+    if np.isnan(expected.duration):
+        return False
+    busiest = sorted(found.trials, key=lambda name: -len(found.trials[name]))[:20]
+    times = np.concatenate([found.times[name] for name in busiest])
+    trials = np.concatenate([np.asarray(found.trials[name]) for name in busiest])
+    known = ~(np.isnan(times) | pd.isna(trials))
+    times, codes = times[known], pd.factorize(trials[known], sort=True)[0]
+    codes = codes[np.argsort(times, kind="stable")]
+    if not codes.size or not np.ptp(codes):
+        return not expected.n_trials > 1
+    if np.sum(np.diff(codes) < 0) <= 0.02 * np.count_nonzero(np.diff(codes)):
+        return True
+    lasting = not expected.n_trials or np.ptp(times) > 0.6 * expected.duration
+    return bool(lasting and mixing(codes) < 0.6)
+
+
+def _tidy(found: Trains) -> None:
+    """Drop the NaN that pad the lists, and put the times in order."""
+    for name, times in found.times.items():
+        if name in found.trials:
+            order = np.argsort(times)[: np.count_nonzero(~np.isnan(times))]
+            found.times[name] = times[order]
+            found.trials[name] = np.asarray(found.trials[name])[order]
+        else:
+            found.times[name] = np.sort(times[~np.isnan(times)])

@@ -1,0 +1,70 @@
+"""Spike trains as one source has them, and what the trial table says to expect."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tonotope import limits
+from tonotope.options import option
+from tonotope.recordings.responses import Units
+
+
+class NotSpikes(ValueError):
+    """A file holds something else, so a folder of spikes can do without it."""
+
+
+class Expected(NamedTuple):
+    """What the trial table says of the responses."""
+
+    n_trials: int = 0
+    """Its rows, or 0 with no table."""
+    duration: float = np.inf
+    """Seconds that they span; NaN if they are on no clock."""
+
+
+@dataclass
+class Trains:
+    """Each unit's spike times, with whatever else their source says of them."""
+
+    times: Units = field(default_factory=dict)
+    title: str = ""
+    """The name of their column or array, which may state their unit of measure."""
+    trials: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """The trial of each spike, if the source has it."""
+    by_place: bool = False
+    """Whether those trials are places in a list, from 1, and not the user's labels."""
+    unobserved: Units = field(default_factory=dict)
+    """For some units, the (start, stop) of stretches in which they were not held."""
+    unused: list[str] = field(default_factory=list)
+    """The columns, arrays and files that were passed over."""
+    pooled: list[str] = field(default_factory=list)
+    """Those of the ``pool`` option's names that matched a column."""
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, other: "Trains", prefix: str, default: str) -> None:
+        """Take in another source's units, under a prefix that replaces `default`."""
+        for old, times in other.times.items():
+            name = (prefix or old) if old == default else f"{prefix}/{old}".lstrip("/")
+            while name in self.times:
+                name += "'"
+            self.times[name] = times
+            if old in other.trials:
+                self.trials[name] = other.trials[old]
+            if old in other.unobserved:
+                self.unobserved[name] = other.unobserved[old]
+        self.by_place |= other.by_place
+        self.unused += other.unused
+        self.pooled += other.pooled
+        self.notes += other.notes
+
+
+def check_size(path: object, n_units: int, n_spikes: int) -> None:
+    """Refuse too many units or spikes."""
+    if n_units > limits.UNITS or n_spikes > limits.SPIKES:
+        raise ValueError(
+            f"{path} has {n_units:,} units and {n_spikes:,} spikes, and the limit is "
+            f"{limits.UNITS:,} units and {limits.SPIKES:,} spikes. Split it, or check "
+            f"{option('unit_column')}."
+        )
