@@ -104,7 +104,9 @@ def test_a_curved_output_is_not_mistaken_for_context():
 def test_the_output_curve_levels_off_rather_than_turning_back():
     excess = np.array([-9.0, -2, 0, 2])
     for sign in (1, -1):
-        curve = sign * excess + sign / 4 * search.bend(sign * excess, sign / 4)
+        curve = sign * excess + sign / 4 * search.quadratic_term(
+            sign * excess, sign / 4
+        )
         np.testing.assert_allclose(sign * curve, [-1, -1, 0, 3])
 
 

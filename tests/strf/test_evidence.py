@@ -8,7 +8,7 @@ from statsmodels.regression.linear_model import OLS
 
 from tonotope.strf.design.lags import LaggedDesign
 from tonotope.strf.evidence.posterior import log_evidence
-from tonotope.strf.priors import smoothness
+from tonotope.strf.priors import trust_region
 from tonotope.strf.priors.covariance import prior_covariance
 from tonotope.strf.priors.solvers import PRIORS, maximise_evidence
 
@@ -55,7 +55,7 @@ def test_covariances_follow_their_formulas():
 
 
 @pytest.mark.parametrize("noise_variance", [None, 4.0])
-@pytest.mark.parametrize("prior", PRIORS[1:])
+@pytest.mark.parametrize("prior", list(PRIORS)[1:])
 def test_posterior_is_that_of_a_gaussian_process(problem, prior, noise_variance):
     rows, response, statistics = problem
     found = maximise_evidence(statistics, prior, noise_variance=noise_variance)
@@ -87,19 +87,16 @@ def test_posterior_is_that_of_a_gaussian_process(problem, prior, noise_variance)
         assert_allclose(again.weights, found.weights, atol=1e-7 if frozen else 0.03)
 
 
-@pytest.mark.parametrize("envelope", [None, "width", "halfwidth"])
-def test_gradient_matches_finite_differences(problem, envelope):
-    statistics = problem[2]
-    settings = {"variance": 5.0, "lag_scale": 0.7, "channel_scale": 0.9}
-    if envelope:
-        settings |= {"lag_centre": 2.2, f"lag_{envelope}": 3.0}
-        settings |= {"channel_centre": 3.1, f"channel_{envelope}": 4.0}
-    solution = smoothness.smooth_solution(statistics, settings, 1.0)
-    gradient, _ = smoothness.evidence_slope(solution, settings)
+@pytest.mark.parametrize("name", ["asd", "ald", "auto"])
+def test_gradient_matches_finite_differences(problem, name):
+    statistics, prior = problem[2], PRIORS[name]
+    free = {each.name: each for each in prior.parameters(statistics)}
+    settings = dict(zip(free, [5.0, 0.7, 0.9, 2.2, 3.0, 3.1, 4.0], strict=False))
+    gradient, _ = prior.slope(prior.solve(statistics, settings, 1.0), settings)
 
     def evidence(name, step):
-        moved = smoothness.to_coordinate(name, settings[name]) + step
-        changed = settings | {name: smoothness.from_coordinate(name, moved)}
+        moved = free[name].to_coordinate(settings[name]) + step
+        changed = settings | {name: free[name].from_coordinate(moved)}
         return log_evidence(statistics, prior_covariance(SHAPE, **changed), 1.0)
 
     slopes = [
@@ -164,7 +161,7 @@ def test_the_bounded_step_agrees_with_scipy():
         root, target = rng.normal(size=(9, 7)), 3 * rng.normal(size=9)
         bounds = -rng.random(7) * rng.integers(2, size=7), rng.random(7)
         expected = lsq_linear(root, target, bounds, method="bvls").x
-        found = smoothness._bounded_step(target @ root, root.T @ root, *bounds)
+        found = trust_region._bounded_step(target @ root, root.T @ root, *bounds)
         assert_allclose(found, expected, atol=1e-8)
 
 

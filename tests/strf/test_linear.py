@@ -210,7 +210,12 @@ def test_it_is_a_scikit_learn_estimator(data, prior):
     stimulus, response = data
     stimulus.flags.writeable = response.flags.writeable = False
     model = clone(STRF(5, prior, circular=True))
-    assert model.get_params() == {"n_lags": 5, "prior": prior, "circular": True}
+    assert model.get_params() == {
+        "n_lags": 5,
+        "prior": prior,
+        "circular": True,
+        "silence": None,
+    }
     with pytest.raises(NotFittedError):
         model.predict(stimulus)
     copy = pickle.loads(pickle.dumps(model.fit(stimulus, response)))

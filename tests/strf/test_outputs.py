@@ -7,7 +7,7 @@ from scipy.signal import lfilter
 from scipy.special import expit
 from scipy.stats import poisson
 
-from tonotope.strf.evidence.noise import NOISES, effective_variance
+from tonotope.strf.evidence.noise import FAMILIES, effective_variance
 from tonotope.strf.outputs import OUTPUTS, fit_sigmoid, held_out_drive
 
 
@@ -79,7 +79,7 @@ def test_the_held_out_drive_is_close_to_leaving_each_bin_out():
 def test_the_poisson_deviance_is_twice_the_log_likelihood_ratio():
     counts, means = np.array([0, 1, 7]), np.array([0.5, 2, 3])
     expected = 2 * (poisson.logpmf(counts, counts) - poisson.logpmf(counts, means))
-    np.testing.assert_allclose(NOISES["poisson"].deviance(counts, means), expected)
+    np.testing.assert_allclose(FAMILIES["poisson"].deviance(counts, means), expected)
 
 
 @pytest.mark.parametrize(("keep", "inflation"), [(0, 1), (0.7, 1.49 / 0.51)])

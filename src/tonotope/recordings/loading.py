@@ -98,16 +98,17 @@ def load_experiment(
     skip = [path for name, path in paths.items() if path and name != "spikes"]
     form, unreadable = _responses(sources["spikes"], log, clips, reading, skip)
     onsets = log.trials.onset.to_numpy() if form.labels is None else np.empty(0)
-    spans: tuple[float, Any]
+    start: float = 0
+    stop: Any
     if analysis == "strf":
-        spans = 0, clips.durations(log.trials, onsets)
+        stop = clips.durations(log.trials, onsets)
     elif window is None:
-        spans = 0, trial_period(onsets)
+        stop = trial_period(onsets)
     else:
-        spans = window[0], window[1]
+        start, stop = window
         log.notes += check_window(onsets, *window)
     nwb_files = {p for p in paths.values() if p and kind(p) == "nwb"}
-    coverage.leave_out_unrecorded(form, log, *spans, nwb_files, reading)
+    coverage.leave_out_unrecorded(form, log, start, stop, nwb_files, reading)
     _check_stimuli(log, analysis)
 
     experiment = _experiment(form, log, clips, settings | options)

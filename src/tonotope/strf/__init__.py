@@ -24,13 +24,15 @@ from tonotope.strf.outputs import Sigmoid, fit_sigmoid
 from tonotope.strf.population import cross_validate_population, fit_population
 from tonotope.strf.power import SignalPower, cc_norm, predictive_power, signal_power
 from tonotope.strf.priors.covariance import prior_covariance
-from tonotope.strf.priors.solvers import maximise_evidence
+from tonotope.strf.priors.smoothness import SmoothPrior
+from tonotope.strf.priors.solvers import PRIORS, maximise_evidence
 from tonotope.strf.reliability import prediction_test, reliability_test
 from tonotope.strf.validation import CrossValidation, cross_validate
 
 __all__ = [
     "CHORD_DURATION",
     "GLM",
+    "PRIORS",
     "STRF",
     "AdaptiveSTRF",
     "ContextModel",
@@ -39,6 +41,7 @@ __all__ = [
     "STRFSigmoid",
     "Sigmoid",
     "SignalPower",
+    "SmoothPrior",
     "band_frequencies",
     "cc_norm",
     "chord_frequencies",

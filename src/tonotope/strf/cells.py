@@ -2,16 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 from tonotope.strf.chords import CHORD_DURATION
 from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.outputs import OUTPUTS
 
-_OUTPUTS = {
-    "linear": lambda drive: np.maximum(1 + drive, 0),
-    "softplus": lambda drive: np.logaddexp(0, drive),
-    "sigmoid": expit,
-}
+_OUTPUTS = {name: output.curve for name, output in OUTPUTS.items()}
+_OUTPUTS["linear"] = lambda drive: np.maximum(1 + drive, 0)
 
 
 def gabor_field(
@@ -113,10 +110,10 @@ def firing_rate(
     drive : array of shape (time,)
     mean_rate : float
         The result is scaled to this mean, in spikes per second.
-    output : {"linear", "softplus", "sigmoid"}
-        ``max(1 + x, 0)``, ``log(1 + exp(x))`` or ``1 / (1 + exp(-x))``. A rate
-        cannot be negative, so "linear" is truly linear only at a small gain: at 0.4
-        the floor is reached in under 1% of bins.
+    output : {"linear", "softplus", "sigmoid", "exp"}
+        ``max(1 + x, 0)``, ``log(1 + exp(x))``, ``1 / (1 + exp(-x))`` or ``exp(x)``.
+        A rate cannot be negative, so "linear" is truly linear only at a small gain:
+        at 0.4 the floor is reached in under 1% of bins.
     gain, threshold : float
 
     Returns

@@ -1,13 +1,14 @@
 """A receptive field with a contextual gain field."""
 
-from typing import Any, Self
+import numpy as np
 
 from tonotope._checks import check_count
 from tonotope.strf.design.inputs import Response
-from tonotope.strf.design.machine import one_thread
-from tonotope.strf.fitting.gain import Search, bend, heard
-from tonotope.strf.linear import LaggedEstimator
-from tonotope.strf.priors.solvers import DEFAULT_PRIOR
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.estimator import LaggedEstimator
+from tonotope.strf.fitting.gain import Search, modulated, quadratic_term
+from tonotope.strf.priors.base import Prior
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR, as_prior
 
 
 class ContextModel(LaggedEstimator):
@@ -20,8 +21,8 @@ class ContextModel(LaggedEstimator):
 
     with :math:`v(0, 0) = 0` (Williamson et al., 2016). This drive is linear in
     either field when the other is held, so the fit alternates between them, each
-    under a prior set by the evidence, until it stops changing. The stimulus should
-    be 0 for silence.
+    under a prior set by the evidence, until it stops changing. The stimulus
+    :math:`s` is measured from silence.
 
     A curved output also makes sounds interact, and would be mistaken for context.
     So the prediction is :math:`x + \kappa (x - x_0)^2`, held level beyond its
@@ -33,7 +34,7 @@ class ContextModel(LaggedEstimator):
 
     Parameters
     ----------
-    n_lags, prior, circular
+    n_lags, prior, circular, silence
         As for :class:`STRF`. Both fields get the same kind of prior.
     n_delays : int
         The gain field covers delays of 0 to ``n_delays - 1`` bins.
@@ -52,49 +53,58 @@ class ContextModel(LaggedEstimator):
         :math:`c`, :math:`\kappa` and :math:`x_0`, which is near the mean response.
     converged_ : bool
         If False, the fit also warns.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> tones = 1.0 * (rng.random(3000) < 0.3)
+    >>> response = tones * (1 - 0.5 * np.roll(tones, 1)) + rng.normal(0, 0.1, 3000)
+    >>> model = ContextModel(n_lags=1, n_delays=2, reach=0).fit(tones, response)
+    >>> round(model.gain_field_[1].item(), 1)
+    -0.5
     """
 
     def __init__(
         self,
         n_lags: int = 15,
-        prior: str = DEFAULT_PRIOR,
+        prior: str | Prior = DEFAULT_PRIOR,
         circular: bool = False,
         n_delays: int = 13,
         reach: int = 10,
+        *,
+        silence: float | None = None,
     ) -> None:
         self.n_lags = n_lags
         self.prior = prior
         self.circular = circular
         self.n_delays = n_delays
         self.reach = reach
+        self.silence = silence
 
-    @one_thread()
-    def fit(self, stimulus: Any, response: Any) -> Self:
-        """Estimate both fields. The arguments are those of :meth:`STRF.fit`."""
-        design = self.prepare(stimulus)
+    def _fit(self, design: LaggedDesign, response: Response) -> None:
         n_delays = check_count("n_delays", self.n_delays)
-        reach = check_count("reach", self.reach, least=0)
-        response = Response.of(response, design.lengths)
-        search = Search(design, response, self.prior, (n_delays, 2 * reach + 1))
-        fit, converged = search.run()
-        gain, unit = fit.gain, fit.gain.in_silence
-        self.weights_ = fit.principal.weights * unit
-        self.weights_sd_ = fit.principal.weights_sd * abs(unit)
-        self.gain_field_ = gain.field / unit
+        shape = n_delays, 2 * check_count("reach", self.reach, least=0) + 1
+        search = Search(_above_silence(design), response, as_prior(self.prior), shape)
+        fit, self.converged_ = search.run()
+        gain, factor = fit.gain, fit.gain.in_silence
+        self.weights_ = fit.principal.weights * factor
+        self.weights_sd_ = fit.principal.weights_sd * abs(factor)
+        self.gain_field_ = gain.field / factor
         spread = gain.posterior.weights_sd if gain.posterior else 0 * gain.field
-        self.gain_field_sd_ = spread / abs(unit)
+        self.gain_field_sd_ = spread / abs(factor)
         self.intercept_, self.curvature_ = (
             fit.intercept + fit.bias,
             float(gain.curvature),
         )
         self.centre_ = search.mean_rate + fit.bias
-        self._report_convergence(converged)
-        return self
 
-    def predict(self, stimulus: Any) -> Any:
-        """Return the response expected on one repeat: (time,), or a list of them."""
-        design = self._fitted_design(stimulus)
-        scaled = heard(design, 1, self.gain_field_)
+    def _predict(self, design: LaggedDesign) -> np.ndarray:
+        scaled = modulated(_above_silence(design), 1, self.gain_field_)
         drive = self.intercept_ + scaled.filter(self.weights_)
-        square = bend(drive - self.centre_, self.curvature_)
-        return design.split(drive + self.curvature_ * square)
+        square = quadratic_term(drive - self.centre_, self.curvature_)
+        return drive + self.curvature_ * square
+
+
+def _above_silence(design: LaggedDesign) -> LaggedDesign:
+    clips = [clip - design.silence for clip in design.clips]
+    return LaggedDesign(clips, design.n_lags, design.circular)

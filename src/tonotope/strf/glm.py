@@ -1,27 +1,31 @@
 """Receptive fields with an output nonlinearity, fitted afterwards or throughout."""
 
-from typing import Any, Self
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import gammaln
 
+from tonotope.strf.bands import Bands, Likelihood
 from tonotope.strf.design.inputs import Response
-from tonotope.strf.design.machine import one_thread
-from tonotope.strf.evidence.noise import NOISES
-from tonotope.strf.fitting.laplace import Peak, Point, Problem
-from tonotope.strf.linear import STRF, LaggedEstimator
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.estimator import LaggedEstimator
+from tonotope.strf.evidence.noise import FAMILIES
+from tonotope.strf.evidence.posterior import scale_variances
+from tonotope.strf.fitting.laplace import Laplace, Point, Problem
+from tonotope.strf.linear import STRF
 from tonotope.strf.outputs import OUTPUTS, Sigmoid, fit_sigmoid, held_out_drive
-from tonotope.strf.priors.solvers import DEFAULT_PRIOR
+from tonotope.strf.priors.base import Prior
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR, as_prior
 
 
-class STRFSigmoid(LaggedEstimator):
+class STRFSigmoid(Bands, LaggedEstimator):
     """A linear receptive field, and then a sigmoid fitted to its prediction.
 
     The weights know nothing of the sigmoid; :class:`GLM` learns them through it.
 
     Parameters
     ----------
-    n_lags, prior, circular
+    n_lags, prior, circular, silence
         As for :class:`STRF`.
 
     Attributes
@@ -33,37 +37,44 @@ class STRFSigmoid(LaggedEstimator):
     sigmoid_ : Sigmoid
         The curve from the linear prediction to the response.
     converged_ : bool
+
+    Examples
+    --------
+    >>> stimulus = np.random.default_rng(0).normal(size=2000)
+    >>> response = stimulus > 0.5
+    >>> models = STRF(n_lags=2), STRFSigmoid(n_lags=2)
+    >>> [round(m.fit(stimulus, response).score(stimulus, response), 1) for m in models]
+    [0.6, 1.0]
     """
 
     def __init__(
-        self, n_lags: int = 15, prior: str = DEFAULT_PRIOR, circular: bool = False
+        self,
+        n_lags: int = 15,
+        prior: str | Prior = DEFAULT_PRIOR,
+        circular: bool = False,
+        *,
+        silence: float | None = None,
     ) -> None:
         self.n_lags = n_lags
         self.prior = prior
         self.circular = circular
+        self.silence = silence
 
-    @one_thread()
-    def fit(self, stimulus: Any, response: Any) -> Self:
-        """Fit both stages. The arguments are those of :meth:`STRF.fit`."""
-        design = self.prepare(stimulus)
-        response = Response.of(response, design.lengths)
-        self.linear_ = STRF(self.n_lags, self.prior, self.circular)
-        self.weights_ = self.linear_.fit(design, response).weights_
+    def _fit(self, design: LaggedDesign, response: Response) -> None:
+        linear = STRF(self.n_lags, self.prior, self.circular, silence=design.silence)
+        linear.keeps_likelihood = self.keeps_likelihood
+        self.linear_ = linear._fit_stage(design, response)
+        self.weights_, self.converged_ = linear.weights_, linear.converged_
+        self.likelihood_, linear.likelihood_ = linear.likelihood_, None
         mean, counts = response.mean, response.counts
-        prediction = self.linear_.intercept_ + design.filter(self.weights_)
-        drive = held_out_drive(prediction, mean, counts)
-        self.sigmoid_ = fit_sigmoid(drive, np.where(counts > 0, mean, np.nan))
-        self.converged_ = self.linear_.converged_
-        return self
+        drive = held_out_drive(linear._predict(design), mean, counts)
+        self.sigmoid_ = fit_sigmoid(drive, mean, counts)
 
-    def predict(self, stimulus: Any) -> Any:
-        """Return the response expected on one repeat: (time,), or a list of them."""
-        design = self._fitted_design(stimulus)
-        drive = self.linear_.intercept_ + design.filter(self.weights_)
-        return design.split(self.sigmoid_(drive))
+    def _predict(self, design: LaggedDesign) -> np.ndarray:
+        return self.sigmoid_(self.linear_._predict(design))
 
 
-class GLM(LaggedEstimator):
+class GLM(Bands, LaggedEstimator):
     r"""A receptive field learned through an output nonlinearity.
 
     The expected response is :math:`r_0 + A\,g(b + x_t \cdot w)`, where :math:`x_t`
@@ -74,7 +85,7 @@ class GLM(LaggedEstimator):
 
     Parameters
     ----------
-    n_lags, prior, circular
+    n_lags, prior, circular, silence
         As for :class:`STRF`. With ``prior="none"`` the weights are those of
         maximum likelihood, which overfit far more than a linear model's do.
     noise : {"gaussian", "poisson"}
@@ -106,89 +117,107 @@ class GLM(LaggedEstimator):
         The two-stage fit from which the search began.
     converged_ : bool
         If False, the fit also warns.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> stimulus = rng.normal(size=5000)
+    >>> counts = rng.poisson(np.exp(0.5 * stimulus))
+    >>> model = GLM(n_lags=1, noise="poisson", output="exp").fit(stimulus, counts)
+    >>> model.weights_.round(1).tolist()
+    [[0.5]]
     """
 
     def __init__(
         self,
         n_lags: int = 15,
-        prior: str = DEFAULT_PRIOR,
+        prior: str | Prior = DEFAULT_PRIOR,
         circular: bool = False,
         noise: str = "gaussian",
         output: str = "sigmoid",
         limits: tuple[float, float] | None = None,
+        *,
+        silence: float | None = None,
     ) -> None:
         self.n_lags = n_lags
         self.prior = prior
         self.circular = circular
+        self.silence = silence
         self.noise = noise
         self.output = output
         self.limits = limits
 
-    @one_thread()
-    def fit(self, stimulus: Any, response: Any) -> Self:
-        """Estimate the field. The arguments are those of :meth:`STRF.fit`."""
-        design = self.prepare(stimulus)
-        response = Response.of(response, design.lengths)
-        repeats, mean = response.repeats(), response.mean
-        self._check(repeats)
-        self.start_ = first = STRFSigmoid(self.n_lags, self.prior, self.circular)
-        first.fit(design, response)
-        linear, bin_weights = first.linear_, response.bin_weights
-        statistics = design.statistics(mean, bin_weights)
+    def _fit(self, design: LaggedDesign, response: Response) -> None:
+        mean, bin_weights = response.mean, response.bin_weights
+        samples = np.concatenate([clip[~np.isnan(clip)] for clip in response.repeats()])
+        self._check(samples)
+        first = STRFSigmoid(
+            self.n_lags, self.prior, self.circular, silence=design.silence
+        )
+        first.keeps_likelihood = False
+        self.start_, linear = first._fit_stage(design, response), first.linear_
+        statistics, flat = design.statistics(mean), as_prior(self.prior).flat
         basis, coefficients = linear.posterior_.coordinates(statistics)
         shaped = basis is linear.posterior_.basis
         shape = linear.hyperparameters_ if shaped else {"variance": 1.0}
 
-        floor, height, least_floor = self._limits(first.sigmoid_, np.nanmean(repeats))
-        output, noise = OUTPUTS[self.output], NOISES[self.noise]
+        floor, height, least_floor = self._limits(first.sigmoid_, samples.mean())
+        output, noise = OUTPUTS[self.output], FAMILIES[self.noise]
         drive = design.filter(linear.weights_)
         rise = (first.sigmoid_(linear.intercept_ + drive) - floor) / height
         scale, intercept = output.match(drive, rise, bin_weights)
         problem = Problem(design, mean, bin_weights, output, noise, basis, least_floor)
-        peak, converged = problem.fit(
+        laplace, converged = problem.fit(
             Point(scale * coefficients, intercept, floor, height),
             basis.rotate(statistics.gram),
-            np.inf if self.prior == "none" else scale**2,
+            np.inf if flat else scale**2,
         )
 
-        best = peak.point
+        best = laplace.point
         self.weights_ = basis.expand(best.coefficients).reshape(design.shape)
-        variance = peak.noise * np.sum(basis.expand(peak.root) ** 2, axis=0)
+        variance = laplace.noise * np.sum(basis.expand(laplace.root) ** 2, axis=0)
         self.weights_sd_ = np.sqrt(variance).reshape(design.shape)
         self.intercept_ = float(best.intercept)
         self.floor_, self.height_ = float(best.floor), float(best.height)
-        self.log_evidence_, noise_variance = self._evidence(problem, peak, repeats)
-        self.hyperparameters_ = {
-            name: value * (noise_variance / peak.penalty if "variance" in name else 1)
-            for name, value in shape.items()
-            if self.prior != "none"
-        } | {"noise_variance": noise_variance}
-        self._report_convergence(converged and first.converged_)
-        return self
+        evidence, noise_variance = self._evidence(problem, laplace, response, samples)
+        self.log_evidence_ = np.nan if flat else evidence
+        prior = {} if flat else scale_variances(shape, noise_variance / laplace.penalty)
+        self.hyperparameters_ = prior | {"noise_variance": noise_variance}
+        self.converged_ = converged and first.converged_
+        if not self.keeps_likelihood:
+            return
+        # The bands take the curvature to be the linear model's, scaled to this one's.
+        share = laplace.irls_weights.sum() / bin_weights.sum()
+        at_mode = (statistics.gram @ self.weights_.ravel()).reshape(design.shape)
+        cross = at_mode + problem.gradient(best) / share
+        working = replace(statistics, cross=cross)
+        self.likelihood_ = Likelihood.of(working, laplace.noise / share)
 
-    def predict(self, stimulus: Any) -> Any:
-        """Return the response expected on one repeat: (time,), or a list of them."""
-        design = self._fitted_design(stimulus)
+    def _predict(self, design: LaggedDesign) -> np.ndarray:
         rise, _ = OUTPUTS[self.output](self.intercept_ + design.filter(self.weights_))
-        return design.split(self.floor_ + self.height_ * rise)
+        return self.floor_ + self.height_ * rise
 
     def _evidence(
-        self, problem: Problem, peak: Peak, repeats: np.ndarray
+        self,
+        problem: Problem,
+        laplace: Laplace,
+        response: Response,
+        samples: np.ndarray,
     ) -> tuple[float, float]:
         """The Laplace log evidence, and the noise variance that it assumes."""
-        _, rate, _ = problem.evaluate(peak.point)
-        cost = peak.penalty * np.sum(peak.point.coefficients**2)
+        _, rate, _ = problem.evaluate(laplace.point)
+        cost = laplace.penalty * np.sum(laplace.point.coefficients**2)
         if self.noise == "gaussian":
             weights = problem.bin_weights[problem.bin_weights > 0]
             misfit = problem.bin_weights @ (problem.response - rate) ** 2
             noise = (misfit + cost) / len(weights)
             fit = np.sum(np.log(weights / (2 * np.pi * noise)) - 1) / 2
         else:
-            noise = 1 / np.isfinite(repeats).sum(axis=0).max()
-            fit = np.nansum(repeats * np.log(rate) - rate - gammaln(repeats + 1))
-            fit -= cost / noise / 2
-        occam = np.log(peak.root.diagonal() * np.sqrt(peak.penalty)).sum()
-        return np.nan if self.prior == "none" else float(fit + occam), float(noise)
+            noise = 1 / response.counts.max()
+            fit = response.counts @ (response.mean * np.log(rate) - rate)
+            fit -= gammaln(samples + 1).sum() + cost / noise / 2
+        occam = np.log(laplace.root.diagonal() * np.sqrt(laplace.penalty)).sum()
+        return float(fit + occam), float(noise)
 
     def _limits(
         self, sigmoid: Sigmoid, mean: float
@@ -202,13 +231,13 @@ class GLM(LaggedEstimator):
         floor = max(sigmoid.floor, least)
         return floor, sigmoid.floor + sigmoid.height - floor, least
 
-    def _check(self, repeats: np.ndarray) -> None:
-        for name, known in (("noise", NOISES), ("output", OUTPUTS)):
+    def _check(self, samples: np.ndarray) -> None:
+        for name, known in (("noise", FAMILIES), ("output", OUTPUTS)):
             if (value := getattr(self, name)) not in known:
                 raise ValueError(f"{name} must be in {tuple(known)}, not {value!r}.")
-        if self.noise == "poisson" and (least := np.nanmin(repeats)) < 0:
+        if self.noise == "poisson" and (least := samples.min()) < 0:
             raise ValueError(f"Poisson counts cannot be negative, but one is {least}.")
-        mean = np.nanmean(repeats)
+        mean = samples.mean()
         if self.output != "sigmoid" and (mean <= 0 or self.limits is not None):
             raise ValueError(
                 f"output={self.output!r} needs a positive mean response (this one "

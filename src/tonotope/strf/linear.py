@@ -1,62 +1,19 @@
 """The linear spectrotemporal receptive field."""
 
-import warnings
 from dataclasses import replace
-from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
+from tonotope.strf.bands import Bands, Likelihood
 from tonotope.strf.design.inputs import Response
 from tonotope.strf.design.lags import LaggedDesign
-from tonotope.strf.design.machine import one_thread
-from tonotope.strf.evidence.posterior import Statistics
-from tonotope.strf.priors.solvers import DEFAULT_PRIOR, maximise_evidence
+from tonotope.strf.estimator import LaggedEstimator
+from tonotope.strf.evidence.noise import autocovariance, redundancy
+from tonotope.strf.priors.base import Prior
+from tonotope.strf.priors.solvers import DEFAULT_PRIOR, as_prior, maximise_evidence
 
 
-class LaggedEstimator(BaseEstimator):
-    """What the estimators that filter a stimulus's history have in common."""
-
-    n_lags: int
-    circular: bool
-    weights_: np.ndarray
-
-    def prepare(self, stimulus: Any) -> LaggedDesign:
-        """Return an object that ``fit`` and ``predict`` take as the stimulus.
-
-        It keeps the work that depends on the stimulus alone, so that folds and
-        neurons can share it.
-        """
-        if not isinstance(stimulus, LaggedDesign):
-            return LaggedDesign(stimulus, self.n_lags, self.circular)
-        if (stimulus.n_lags, stimulus.circular) != (self.n_lags, self.circular):
-            raise ValueError("The stimulus was prepared with other n_lags or circular.")
-        return stimulus
-
-    def _fitted_design(self, stimulus: Any) -> LaggedDesign:
-        if not hasattr(self, "weights_"):
-            raise NotFittedError(f"{self!r} has not been fitted; call fit first.")
-        design = self.prepare(stimulus)
-        if design.shape != self.weights_.shape:
-            raise ValueError(
-                f"The model was fitted to {self.weights_.shape[1]} channels and "
-                f"{len(self.weights_)} lags, but is asked to predict from "
-                f"{design.shape[1]} channels and {design.n_lags} lags."
-            )
-        return design
-
-    def _report_convergence(self, converged: bool) -> None:
-        self.converged_ = converged
-        if not converged:
-            warnings.warn(
-                f"{self!r} did not converge; its weights are the best found.",
-                ConvergenceWarning,
-                stacklevel=4,  # past fit and its decorator
-            )
-
-
-class STRF(LaggedEstimator):
+class STRF(Bands, LaggedEstimator):
     """A linear spectrotemporal receptive field, with a prior learned from the data.
 
     The model is
@@ -71,7 +28,7 @@ class STRF(LaggedEstimator):
     ----------
     n_lags : int
         The length of the filter, in time bins.
-    prior : str
+    prior : str or SmoothPrior
         ``"auto"``
             Smooth and local like ALD, but with a Cauchy envelope, whose long tails
             leave room for weak, late or distant parts of a field. The evidence
@@ -91,58 +48,77 @@ class STRF(LaggedEstimator):
             ASD within a Gaussian envelope of learned centre and width. This is the
             separable, low-pass case of the locality prior of Park and Pillow (2011).
     circular : bool
-        Whether each clip is a loop. Otherwise the stimulus before a clip is zero.
+        Whether each clip is a loop. Otherwise ``silence`` comes before it.
+    silence : float, optional
+        By default it is 0 for a stimulus that rises from about 0 or swings about 0,
+        and the least value for any other, such as decibels below full scale. Unless
+        the stimulus often rests at that value, the fit then skips the first
+        ``n_lags - 1`` bins of each clip that is twice as long.
 
     Attributes
     ----------
     weights_, weights_sd_ : arrays of shape (lag, channel)
         The posterior mean and standard deviation, in response units per stimulus
         unit. Lag 0 is first and a positive lag is the past. The error bars take the
-        fitted prior as given, so a pruned weight has none.
+        fitted prior as given, so are too narrow for large weights, and a pruned weight
+        has none. For bands, use :meth:`weights_interval`.
     intercept_ : float
     log_evidence_ : float
         Of the centred mean response, in nats. NaN with no prior.
     hyperparameters_ : dict
         As :func:`prior_covariance` takes them, with the ``noise_variance`` of the
-        mean response (multiplied by ``redundancy_``).
+        mean response (multiplied by ``redundancy_``). If some channels vary over eight
+        times as much as others, a smooth prior is for the weights times the channels'
+        standard deviations, which are the ``channel_units``.
     redundancy_ : float
         How many bins were counted as one independent observation. It is 1 for every
         prior but ``"auto"``, and close to 1 for random chords.
     posterior_ : Posterior
     converged_ : bool
         If not, ``fit`` also warns.
+    silence_ : float
+        What was taken to precede each clip.
+
+    Examples
+    --------
+    >>> stimulus = np.random.default_rng(0).normal(size=2000)
+    >>> response = np.convolve(stimulus, [0, 2, 1])[:2000] + stimulus[::-1]
+    >>> model = STRF(n_lags=3).fit(stimulus, response)
+    >>> np.abs(model.weights_[:, 0].round()).tolist()
+    [0.0, 2.0, 1.0]
+    >>> round(model.score(stimulus, response), 1)
+    0.8
     """
 
     def __init__(
-        self, n_lags: int = 15, prior: str = DEFAULT_PRIOR, circular: bool = False
+        self,
+        n_lags: int = 15,
+        prior: str | Prior = DEFAULT_PRIOR,
+        circular: bool = False,
+        *,
+        silence: float | None = None,
     ) -> None:
         self.n_lags = n_lags
         self.prior = prior
         self.circular = circular
+        self.silence = silence
 
-    @one_thread()
-    def fit(self, stimulus: Any, response: Any) -> Self:
-        """Estimate the field.
+    def _fit(self, design: LaggedDesign, response: Response) -> None:
+        prior, bin_weights = as_prior(self.prior), response.bin_weights
+        statistics = design.statistics(response.mean)
 
-        Parameters
-        ----------
-        stimulus : array of shape (time, channel) or (time,), or a list of them
-            A list has one entry for each clip.
-        response : array of shape (repeat, time) or (time,), or a list of them
-            NaN marks a missing sample. Each bin counts in proportion to the
-            number of repeats that it has.
-        """
-        design = self.prepare(stimulus)
-        response = Response.of(response, design.lengths)
-        mean, bin_weights = response.mean, response.bin_weights
-        statistics = design.statistics(mean, bin_weights)
-        self.redundancy_ = 1.0
-        if self.prior == "auto":
-            pilot = statistics.pilot()
-            residual = mean - statistics.intercept(pilot) - design.filter(pilot)
-            self.redundancy_ = redundancy(statistics, residual * np.sqrt(bin_weights))
+        def lasting(weights: np.ndarray) -> np.ndarray:
+            """The autocovariance of the residuals that some weights leave."""
+            fitted = statistics.intercept(weights) + design.filter(weights)
+            residual = (response.mean - fitted) * np.sqrt(bin_weights)
+            return autocovariance(residual[bin_weights > 0])
+
+        noise = lasting(statistics.pilot()) if prior.discounts else None
+        self.redundancy_ = (
+            1.0 if noise is None else redundancy(design.autocovariance, noise)
+        )
         discounted = replace(statistics, count=statistics.count / self.redundancy_)
-        self.posterior_ = posterior = maximise_evidence(discounted, self.prior)
+        self.posterior_ = posterior = maximise_evidence(discounted, prior)
         self.weights_ = posterior.weights
         self.weights_sd_ = posterior.weights_sd
         self.intercept_ = statistics.intercept(posterior.weights)
@@ -150,26 +126,13 @@ class STRF(LaggedEstimator):
         evidence = statistics.evidence_at(posterior.weights, posterior.log_determinant)
         uneven = np.log(bin_weights[bin_weights > 0]).sum() / 2
         self.log_evidence_ = float(evidence + uneven)
-        self._report_convergence(posterior.converged)
-        return self
+        self.converged_ = posterior.converged
+        if not self.keeps_likelihood:
+            return
+        variance = posterior.hyperparameters["noise_variance"]
+        if not prior.discounts:
+            variance *= redundancy(design.autocovariance, lasting(self.weights_))
+        self.likelihood_ = Likelihood.of(statistics, variance)
 
-    def predict(self, stimulus: Any) -> Any:
-        """Return the response expected on one repeat: (time,), or a list of them."""
-        design = self._fitted_design(stimulus)
-        return design.split(self.intercept_ + design.filter(self.weights_))
-
-
-def redundancy(statistics: Statistics, residual: np.ndarray) -> float:
-    """How many time bins are worth one independent observation; at least 1.
-
-    By Bartlett's formula, the variance of the correlation between stimulus and
-    residual is inflated by the sum over lags of the product of their
-    autocorrelations. Either being white gives 1, so a slow drift in the response to
-    random chords is not held against the field.
-    """
-    n_lags, n_channels = statistics.cross.shape
-    blocks = statistics.gram[:n_channels].reshape(n_channels, n_lags, n_channels)
-    stimulus = np.einsum("flf->l", blocks)
-    padded = np.append(residual, np.zeros(n_lags - 1))
-    products = stimulus * np.correlate(padded, residual)
-    return max(1.0, float(2 * products.sum() / products[0] - 1)) if products[0] else 1.0
+    def _predict(self, design: LaggedDesign) -> np.ndarray:
+        return self.intercept_ + design.filter(self.weights_)

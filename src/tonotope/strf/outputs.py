@@ -31,10 +31,10 @@ class Output:
     ) -> tuple[float, float]:
         """The scale and shift of a drive that bring its curve close to ``rise``."""
         target = self.link(rise.clip(1e-3))
-        trust = bin_weights * self.derivative(target)
-        spread = np.cov(drive, target, aweights=trust, bias=True)
+        weights = bin_weights * self.derivative(target)
+        spread = np.cov(drive, target, aweights=weights, bias=True)
         scale = spread[0, 1] / (spread[0, 0] or 1)
-        return scale, np.average(target - scale * drive, weights=trust)
+        return scale, np.average(target - scale * drive, weights=weights)
 
 
 OUTPUTS = {
@@ -74,7 +74,9 @@ class Sigmoid:
         return self.floor + self.height * rise
 
 
-def fit_sigmoid(drive: ArrayLike, response: ArrayLike) -> Sigmoid:
+def fit_sigmoid(
+    drive: ArrayLike, response: ArrayLike, n_repeats: ArrayLike = 1
+) -> Sigmoid:
     """Fit a bounded sigmoid from a given drive to a response, by least squares.
 
     Data that never saturate are fitted ever better by an ever taller sigmoid,
@@ -88,11 +90,19 @@ def fit_sigmoid(drive: ArrayLike, response: ArrayLike) -> Sigmoid:
         The input of the curve, such as a linear model's prediction.
     response : array of shape (time,)
         The mean response in each bin. NaN marks a missing sample.
+    n_repeats : array of shape (time,), optional
+        The repeats behind each mean, in proportion to which it counts.
 
     Returns
     -------
     Sigmoid
         The fitted curve, which is flat if either array is constant.
+
+    Examples
+    --------
+    >>> drive = np.linspace(-5, 5, 200)
+    >>> round(fit_sigmoid(drive, 1 + 4 * expit(2 * drive)).height)
+    4
     """
     drive, response = np.asarray(drive, float), np.asarray(response, float)
     if drive.ndim != 1 or drive.shape != response.shape:
@@ -100,8 +110,9 @@ def fit_sigmoid(drive: ArrayLike, response: ArrayLike) -> Sigmoid:
             "The drive and the response must both have shape (time,), not "
             f"{drive.shape} and {response.shape}. Average over repeats first."
         )
-    present = ~np.isnan(response)
-    drive, response = drive[present], response[present]
+    n_repeats = np.broadcast_to(n_repeats, drive.shape)
+    present = ~np.isnan(response) & (n_repeats > 0)
+    drive, response, n_repeats = drive[present], response[present], n_repeats[present]
     if not (drive.size and np.isfinite(drive).all() and np.isfinite(response).all()):
         raise ValueError("A sigmoid needs a finite drive and some finite responses.")
     if np.ptp(drive) == 0 or np.ptp(response) == 0:
@@ -111,15 +122,16 @@ def fit_sigmoid(drive: ArrayLike, response: ArrayLike) -> Sigmoid:
     scores = (drive - drive.mean()) / drive.std()
     target = (response - response.mean()) / np.ptp(response)
     trend = scores @ target / scores.size
+    precision = np.sqrt(n_repeats / n_repeats.mean())
     # Three extra residuals act as priors on the log height, the slope and the
     # offset. The noise level is kept above zero so that they bind.
-    noise = max(np.std(target - trend * scores), 0.01)
+    noise = max(np.std(precision * (target - trend * scores)), 0.01)
     penalty = noise * np.array([1 / LOG_HEIGHT_SD, 0.5, 0.5])
 
     def residuals(values: NDArray[np.float64]) -> NDArray[np.float64]:
         floor, log_height, slope, offset = values
         rate = floor + np.exp(log_height) * expit(slope * scores + offset)
-        return np.r_[rate - target, penalty * values[1:]]
+        return np.r_[precision * (rate - target), penalty * values[1:]]
 
     def jacobian(values: NDArray[np.float64]) -> NDArray[np.float64]:
         _, log_height, slope, offset = values
@@ -128,6 +140,7 @@ def fit_sigmoid(drive: ArrayLike, response: ArrayLike) -> Sigmoid:
         gain = above * (1 - rise)
         rows = np.zeros((4, scores.size + 3))
         rows[:, :-3] = np.ones_like(rise), above, gain * scores, gain
+        rows[:, :-3] *= precision
         rows[1:, -3:] = np.diag(penalty)
         return rows
 

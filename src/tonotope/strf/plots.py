@@ -17,6 +17,8 @@ def field(
     *,
     width: float = CHORD_DURATION,
     sd: ArrayLike | None = None,
+    interval: tuple[ArrayLike, ArrayLike] | None = None,
+    outline: ArrayLike | None = None,
     limit: float | None = None,
     colorbar: bool | str = False,
     title: str | None = None,
@@ -36,8 +38,12 @@ def field(
     width : float
         Seconds in a time bin.
     sd : array of the same shape as ``weights``, optional
-        Posterior SDs. A contour encloses weights more than two SDs from zero, each
-        judged alone; a curve gets a band of two SDs.
+        Posterior SDs, to show what the fitted prior believes: a band or a contour at
+        two SDs, which has no stated error rate.
+    interval : (low, high), optional
+        From ``weights_interval``: a curve's band.
+    outline : array of bool, optional
+        From ``significant_weights``: what a contour encloses.
     limit : float, optional
         The weight at either end of the scale; by default the largest.
     colorbar : bool or str
@@ -51,15 +57,17 @@ def field(
     Axes
     """
     values = _as_grid(weights, "weights")
-    margin = None if sd is None else 2 * np.reshape(sd, values.shape)
+    if sd is not None:
+        margin = 2 * np.reshape(sd, values.shape)
+        interval, outline = (values - margin, values + margin), np.abs(values) > margin
     ax = ax or plt.subplots()[1]
     lags = 1000 * width * np.arange(len(values))
     label = colorbar if isinstance(colorbar, str) else "Weight"
     if values.shape[1] == 1:
         ax.axhline(0, color="0.6", linewidth=0.8)
         (line,) = ax.plot(lags, values[:, 0])
-        if margin is not None:
-            low, high = (values - margin)[:, 0], (values + margin)[:, 0]
+        if interval is not None:
+            low, high = map(np.ravel, interval)
             ax.fill_between(lags, low, high, color=line.get_color(), alpha=0.25, lw=0)
         ax.set(ylabel=label, ylim=(-limit, limit) if limit else None)
     else:
@@ -69,8 +77,8 @@ def field(
         mesh = ax.pcolormesh(
             times, edges, values.T, cmap="RdBu_r", vmin=-limit, vmax=limit
         )
-        if margin is not None and len(lags) > 1 and (np.abs(values) > margin).any():
-            clear = (np.abs(values) > margin).T.astype(float)
+        if outline is not None and len(lags) > 1 and np.any(outline):
+            clear = np.transpose(outline).astype(float)
             ax.contour(lags, centres, clear, [0.5], colors="black", linewidths=0.7)
         if colorbar:
             ax.figure.colorbar(mesh, ax=ax, label=label)

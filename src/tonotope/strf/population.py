@@ -1,32 +1,27 @@
 """Many neurons that heard one stimulus."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
-from tonotope.strf.design.inputs import Response
+from tonotope._checks import Outcome, attempt
+from tonotope.strf.design.inputs import Response, Stimulus, check_stimulus
 from tonotope.strf.design.machine import one_thread
-from tonotope.strf.validation import CrossValidation, Experiment, assign_folds
+from tonotope.strf.folds import Folds, make_folds
+from tonotope.strf.validation import CrossValidation, Trainer, naming_fold
 
 BATCH = 32  # the most neurons in one task, which does the stimulus's work once
-
-
-@dataclass
-class _Outcome:
-    """What one step gave for one neuron: a value, or None and the reason."""
-
-    value: Any = None
-    messages: list[Warning] = field(default_factory=list)
+SHARED = 3  # neurons with the same missing bins, from which diagonalising pays
 
 
 def fit_population(
-    model: Any, stimulus: Any, responses: Any, n_jobs: int | None = None
+    model: Any, stimulus: Stimulus, responses: Any, n_jobs: int | None = None
 ) -> Any:
     """Fit a copy of an estimator to each neuron, sharing the stimulus's work.
 
@@ -47,9 +42,17 @@ def fit_population(
         The fitted estimators. A neuron that cannot be fitted, such as a silent
         one, gives None and a warning that names it and says why. If none can be
         fitted, that is an error.
+
+    Examples
+    --------
+    >>> from tonotope.strf import STRF
+    >>> stimulus = np.random.default_rng(0).normal(size=100)
+    >>> fits = fit_population(STRF(1), stimulus, {"on": stimulus, "off": -stimulus})
+    >>> {name: round(model.weights_.item()) for name, model in fits.items()}
+    {'on': 1, 'off': -1}
     """
-    experiment = Experiment(model, stimulus)
-    neurons = _run(experiment, responses, [experiment.fit], n_jobs)
+    trainer = Trainer(model, stimulus)
+    neurons = _run(trainer, responses, None, n_jobs)
     models = [fits[0].value for _, fits in neurons]
     _report(responses, [[checked, *fits] for checked, fits in neurons])
     return _like(responses, models)
@@ -57,9 +60,9 @@ def fit_population(
 
 def cross_validate_population(
     model: Any,
-    stimulus: Any,
+    stimulus: Stimulus,
     responses: Any,
-    n_folds: int = 10,
+    n_folds: Any = 10,
     n_jobs: int | None = None,
 ) -> Any:
     """Run :func:`cross_validate` for each neuron, sharing the stimulus's work.
@@ -68,7 +71,7 @@ def cross_validate_population(
     ----------
     model, stimulus, responses, n_jobs
         As for :func:`fit_population`.
-    n_folds : int
+    n_folds : int or splitter
 
     Returns
     -------
@@ -76,46 +79,43 @@ def cross_validate_population(
         A silent or unreliable neuron has NaN for the scores that it lacks, and the
         reason in its ``message`` and in a warning that names it.
     """
-    experiment = Experiment(model, stimulus)
-    folds = assign_folds(experiment.lengths, n_folds)
-    steps = [
-        partial(experiment.hold_out, folds=folds, fold=fold)
-        for fold in range(folds.max() + 1)
-    ]
+    trainer = Trainer(model, stimulus)
+    folds = make_folds(check_stimulus(stimulus), n_folds)
     outcomes = []
-    for checked, fits in _run(experiment, responses, steps, n_jobs):
-        scored = _Outcome()
+    for checked, fits in _run(trainer, responses, folds, n_jobs):
+        scored = Outcome()
         if all(fit.value for fit in fits):
             values = [fit.value for fit in fits]
-            scored = _attempt(experiment.score, checked.value, folds, values)
+            scored = attempt(trainer.score, checked.value, folds, values)
         outcomes.append([checked, *fits, scored])
     results = []
     for own, message in zip(outcomes, _report(responses, outcomes), strict=True):
-        blank = experiment.split(np.full(len(folds), np.nan))
+        blank = trainer.split(np.full(len(folds.test), np.nan))
         result = own[-1].value or CrossValidation(
-            blank, np.nan, np.nan, np.nan, [], experiment.split(folds)
+            blank, np.nan, np.nan, np.nan, [], trainer.split(folds.test)
         )
         results.append(replace(result, message=message))
     return _like(responses, results)
 
 
 def _run(
-    experiment: Experiment, responses: Any, steps: list[Any], n_jobs: int | None
-) -> list[tuple[_Outcome, list[_Outcome]]]:
+    trainer: Trainer, responses: Any, folds: Folds | None, n_jobs: int | None
+) -> list[tuple[Outcome, list[Outcome]]]:
     """For each neuron, its checked response and the outcome of every step on it."""
     given = responses.values() if isinstance(responses, Mapping) else responses
-    checked = [_attempt(Response.of, each, experiment.lengths) for each in given]
+    checked = [attempt(Response.of, each, trainer.lengths) for each in given]
     if not checked:
         raise ValueError("responses is empty; it needs one response for each neuron.")
+    steps = range(len(folds.hidden) if folds else 1)
     workers = -(-effective_n_jobs(n_jobs) // len(steps))
     size = min(BATCH, -(-len(checked) // workers))
     values = [outcome.value for outcome in checked]
     tasks = (
-        delayed(_attempt_each)(step, values[start : start + size])
+        delayed(_fit_batch)(trainer, values[start : start + size], folds, step)
         for step in steps
         for start in range(0, len(checked), size)
     )
-    done: list[_Outcome] = []
+    done: list[Outcome] = []
     total = len(steps) * len(checked)
     progress = tqdm(total=total, desc="Fits", delay=2, leave=False)
     with progress, one_thread():
@@ -125,28 +125,38 @@ def _run(
     return [(own, done[index :: len(checked)]) for index, own in enumerate(checked)]
 
 
-def _attempt_each(step: Callable[..., Any], batch: list[Any]) -> list[_Outcome]:
+def _fit_batch(
+    trainer: Trainer, batch: list[Response | None], folds: Folds | None, fold: int
+) -> list[Outcome]:
+    """Fit each neuron, or test it on one fold. Those with the same bins share work."""
+    alike: dict[bytes, list[int]] = {}
+    for index, response in enumerate(batch):
+        if response is not None:
+            alike.setdefault(response.bin_weights.tobytes(), []).append(index)
+    outcomes = [Outcome() for _ in batch]
+
+    def step(response: Response, shared: bool, trainers: list[Trainer]) -> Any:
+        with naming_fold(fold) if folds else nullcontext():
+            rest = response.without(folds.hidden[fold]) if folds else response
+            if not trainers:
+                trainers.append(trainer.sharing(rest, shared))
+            own = trainers[0]
+            return own.test(rest, folds.test == fold) if folds else own.fit(rest)
+
     with one_thread():
-        return [_Outcome() if own is None else _attempt(step, own) for own in batch]
+        for group in alike.values():
+            trainers: list[Trainer] = []
+            for index in group:
+                outcomes[index] = attempt(
+                    step, batch[index], len(group) >= SHARED, trainers
+                )
+    return outcomes
 
 
-def _attempt(step: Callable[..., Any], *arguments: Any) -> _Outcome:
-    """Gather warnings too, since a worker's would not reach the caller."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            value = step(*arguments)
-        except ValueError as error:
-            return _Outcome(None, [RuntimeWarning(str(error))])
-    return _Outcome(
-        value, [w.message for w in caught if isinstance(w.message, Warning)]
-    )
-
-
-def _report(responses: Any, outcomes: list[list[_Outcome]]) -> list[str]:
+def _report(responses: Any, outcomes: list[list[Outcome]]) -> list[str]:
     """Warn once for each neuron in trouble, and return every neuron's message."""
     names = responses if isinstance(responses, Mapping) else range(len(outcomes))
-    troubles = [[m for outcome in own for m in outcome.messages] for own in outcomes]
+    troubles = [[m for outcome in own for m in outcome.warnings] for own in outcomes]
     if all(own[-1].value is None for own in outcomes):
         raise ValueError(f"No neuron could be fitted. The first: {troubles[0][0]}")
     messages = [" ".join(dict.fromkeys(map(str, own))) for own in troubles]

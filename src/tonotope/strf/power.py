@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tonotope.strf.design.inputs import check_repeats, is_clips
+from tonotope.strf.design.inputs import Repeats, check_repeats, is_clips
 
 Array = NDArray[np.float64]
-Repeats = ArrayLike | list[Array]
 
 # The standard error compares every pair of repeats, so more than this many are
 # averaged in groups. That keeps it unbiased, and its cost linear in the repeats.

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import fft
 
-from tonotope.strf.design.inputs import check_repeats
-from tonotope.strf.power import Array, Repeats, group_repeats
+from tonotope.strf.design.inputs import Repeats, check_repeats
+from tonotope.strf.power import Array, group_repeats
 
 N_SHIFTS = 999
 

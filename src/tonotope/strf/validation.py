@@ -1,5 +1,7 @@
 """Held-out scores for any estimator of a receptive field."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,13 +10,17 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from tonotope._checks import check_count
+from tonotope.strf.bands import Bands
 from tonotope.strf.design.inputs import (
+    Repeats,
     Response,
+    Stimulus,
     check_stimulus,
     is_clips,
     split_clips,
 )
+from tonotope.strf.estimator import LaggedEstimator
+from tonotope.strf.folds import Folds, make_folds
 from tonotope.strf.power import normalised_scores
 
 
@@ -47,90 +53,95 @@ class CrossValidation:
     message: str = ""
 
 
-def assign_folds(lengths: list[int], n_folds: int) -> np.ndarray:
-    """Return the fold of every time bin, for clips of the given lengths.
-
-    Clip ``i`` goes in fold ``i % n_folds``. A single clip is cut into contiguous
-    blocks.
-    """
-    n_folds = check_count("n_folds", n_folds, least=2)
-    if len(lengths) > 1:
-        return np.repeat(np.arange(len(lengths)) % n_folds, lengths)
-    if n_folds > lengths[0]:
-        raise ValueError(f"{lengths[0]} time bins cannot make {n_folds} folds.")
-    size, extra = divmod(lengths[0], n_folds)
-    return np.repeat(np.arange(n_folds), size + (np.arange(n_folds) < extra))
-
-
-class Experiment:
+class Trainer:
     """An estimator and a stimulus, ready for any number of responses and folds."""
 
-    def __init__(self, model: Any, stimulus: Any) -> None:
-        self.model = clone(model)
+    def __init__(self, model: Any, stimulus: Stimulus) -> None:
+        self.model: Any = clone(model)
         self.lengths = [len(clip) for clip in check_stimulus(stimulus)]
         self.several = is_clips(stimulus)
         prepare = getattr(self.model, "prepare", None)
-        self.stimulus = prepare(stimulus) if prepare else stimulus
+        self.stimulus: Any = prepare(stimulus) if prepare else stimulus
+        # An estimator with a fit of its own is given plain arrays.
+        self.takes_checked = type(self.model).fit is LaggedEstimator.fit
 
     def split(self, joined: np.ndarray) -> Any:
         """Return a joined array in the form of the stimulus."""
         return split_clips(joined, self.lengths) if self.several else joined
 
-    def fit(self, response: Response) -> Any:
-        """Return a fitted copy of the estimator."""
-        # Only our own estimators take a response that is already checked.
-        if type(self.model).__module__.startswith("tonotope."):
-            return copy(self.model).fit(self.stimulus, response)
-        return clone(self.model).fit(self.stimulus, self.split(response.repeats()))
+    def sharing(self, response: Response, shared: bool) -> "Trainer":
+        """Return a trainer that keeps the stimulus's work for this response's bins."""
+        if not self.takes_checked:
+            return self
+        trainer, bins = copy(self), response.without(self.stimulus.unknown).bin_weights
+        trainer.stimulus = self.stimulus.for_bins(bins, shared)
+        return trainer
 
-    def hold_out(
-        self, response: Response, folds: np.ndarray, fold: int
-    ) -> tuple[Any, np.ndarray]:
-        """Return a copy fitted without one fold's responses, and its prediction there.
+    def fit(self, response: Response, for_fold: bool = False) -> Any:
+        """Return a fitted copy of the estimator."""
+        if self.takes_checked:
+            model: Any = copy(self.model)
+            if for_fold and isinstance(model, Bands):
+                model.keeps_likelihood = False
+            return model._fit_checked(self.stimulus, response)
+        repeats = response.repeats()
+        return clone(self.model).fit(
+            self.stimulus, repeats if self.several else repeats[0]
+        )
+
+    def test(self, response: Response, tested: np.ndarray) -> tuple[Any, np.ndarray]:
+        """Return a fitted copy, and its prediction in some bins that were held out.
 
         The stimulus stays whole, so every bin keeps its true history.
         """
-        held = folds == fold
-        try:
-            model = self.fit(response.without(held))
-        except ValueError as error:
-            raise ValueError(f"With fold {fold} held out: {error}") from error
+        model = self.fit(response, for_fold=True)
         prediction = model.predict(self.stimulus)
-        return model, (np.concatenate(prediction) if self.several else prediction)[held]
+        return model, (np.concatenate(prediction) if self.several else prediction)[
+            tested
+        ]
 
     def score(
-        self, response: Response, folds: np.ndarray, fits: list[tuple[Any, np.ndarray]]
+        self, response: Response, folds: Folds, fits: list[tuple[Any, np.ndarray]]
     ) -> CrossValidation:
         """Join the folds' predictions and score them."""
-        prediction = np.empty(len(folds))
+        prediction = np.full(len(folds.test), np.nan)
         for fold, (_, part) in enumerate(fits):
-            prediction[folds == fold] = part
-        repeats, mean, counts = response.recorded, response.mean, response.counts
-        seen = counts > 0
-        varies = np.ptp(prediction[seen]) > 0
-        repeated = np.count_nonzero(counts > 1) > 1
-        power, cc_norm = (
-            normalised_scores(repeats, prediction) if repeated else (np.nan, np.nan)
-        )
+            prediction[folds.test == fold] = part
+        response = response.without(folds.test < 0)
+        seen, power, cc_norm = response.counts > 0, np.nan, np.nan
+        if np.count_nonzero(response.counts > 1) > 1:
+            by_clip = split_clips(prediction, self.lengths)
+            power, cc_norm = normalised_scores(response.repeats(), by_clip)
+        pair = response.mean[seen], prediction[seen]
         return CrossValidation(
             self.split(prediction),
             power,
             cc_norm,
-            float(np.corrcoef(mean[seen], prediction[seen])[0, 1]) if varies else 0.0,
+            float(np.corrcoef(*pair)[0, 1]) if np.ptp(pair[1]) > 0 else 0.0,
             [model for model, _ in fits],
-            self.split(folds),
+            self.split(folds.test),
         )
 
 
+@contextmanager
+def naming_fold(fold: int) -> Iterator[None]:
+    """Say in any error which fold was held out."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"With fold {fold} held out: {error}") from error
+
+
 def cross_validate(
-    model: Any, stimulus: Any, response: Any, n_folds: int = 10
+    model: Any, stimulus: Stimulus, response: Repeats, n_folds: Any = 10
 ) -> CrossValidation:
     """Score an estimator on responses that it has not seen.
 
     Each fold fits a fresh copy, hyperparameters included, with the fold's responses
     marked as missing. Clip ``i`` goes in fold ``i % n_folds``, so there are no more
     folds than clips. A single clip is cut into contiguous blocks, each of which
-    keeps the stimulus before it as its history.
+    keeps the stimulus before it as its history. Where the stimulus loops or a clip is
+    listed twice, each exact repeat goes in the fold of its first playing.
 
     Parameters
     ----------
@@ -141,15 +152,28 @@ def cross_validate(
         stimulus.
     stimulus : array of shape (time, channel) or (time,), or a list of them
     response : array of shape (repeat, time) or (time,), or a list of them
-    n_folds : int
+    n_folds : int or splitter
+        A scikit-learn splitter, or a list of (train, test) pairs, divides the clips, or
+        the bins of a single clip. Bins that it never tests are NaN, in fold -1.
 
     Returns
     -------
     CrossValidation
+
+    Examples
+    --------
+    >>> from tonotope.strf import STRF
+    >>> rng = np.random.default_rng(0)
+    >>> stimulus = rng.uniform(size=1000)
+    >>> repeats = rng.poisson(5 * stimulus, (10, 1000))
+    >>> round(cross_validate(STRF(n_lags=2), stimulus, repeats).cc_norm, 1)
+    1.0
     """
-    experiment = Experiment(model, stimulus)
-    folds = assign_folds(experiment.lengths, n_folds)
-    response = Response.of(response, experiment.lengths)
-    progress = tqdm(range(folds.max() + 1), desc="Folds", delay=2, leave=False)
-    fits = [experiment.hold_out(response, folds, fold) for fold in progress]
-    return experiment.score(response, folds, fits)
+    trainer = Trainer(model, stimulus)
+    folds = make_folds(check_stimulus(stimulus), n_folds)
+    checked, fits = Response.of(response, trainer.lengths), []
+    for fold, hidden in enumerate(tqdm(folds.hidden, "Folds", delay=2, leave=False)):
+        with naming_fold(fold):
+            rest = checked.without(hidden)
+            fits.append(trainer.sharing(rest, False).test(rest, folds.test == fold))
+    return trainer.score(checked, folds, fits)

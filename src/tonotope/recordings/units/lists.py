@@ -62,7 +62,8 @@ def split_matrix(matrix: NDArray[Any], reading: Reading) -> Arrays | None:
         elif wanted := all(in_order(rows[i]) for i in np.ndindex(rows.shape[:-1])):
             lengths = {n_spikes(rows[i]) for i in np.ndindex(rows.shape[:-1])}
             # Columns of one length may be one unit's times in different measures.
-            wanted = len(lengths) > 1 or (axis > 0 and min(lengths) >= 10)
+            ragged = len(lengths) > 1 and max(lengths) > 3
+            wanted = ragged or (axis > 0 and min(lengths) >= 10)
         if wanted:
             places = np.ndindex(rows.shape[:-1])
             found.append({tuple(n + 1 for n in i): rows[i] for i in places})

@@ -144,7 +144,9 @@ def _check_unused(
         return
     own = cells.iloc[busiest]
     counted = names.means(title, "count") or names.mentions(title, "rates?|psth|hz")
-    if own.nunique() > 1 and (counted or not names.known(title)):
+    if own.nunique() > 1 and (
+        counted or not names.means(title, *_STIMULI[:2], "trial")
+    ):
         _check_not_psth(table, column, times[busiest])
     if not holds_labels(cells) or cells.nunique() > max(len(cells) / 5, 10):
         return

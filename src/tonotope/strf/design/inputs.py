@@ -5,6 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+# (time, channel) or (time,), or a list with one of them for each clip.
+Stimulus = ArrayLike | list[np.ndarray]
+# (repeat, time) or (time,), or a list likewise. NaN marks a missing sample.
+Repeats = ArrayLike | list[np.ndarray]
 
 
 def is_clips(data: Any) -> bool:
@@ -40,7 +46,7 @@ def _named_arrays(data: Any, name: str) -> list[tuple[str, np.ndarray]]:
     return arrays
 
 
-def check_stimulus(stimulus: Any) -> list[np.ndarray]:
+def check_stimulus(stimulus: Stimulus) -> list[np.ndarray]:
     """Return a stimulus as a list of finite clips, each of shape (time, channel).
 
     Parameters
@@ -65,7 +71,9 @@ def check_stimulus(stimulus: Any) -> list[np.ndarray]:
     return clips
 
 
-def check_repeats(response: Any, lengths: list[int] | None = None) -> list[np.ndarray]:
+def check_repeats(
+    response: Repeats, lengths: list[int] | None = None
+) -> list[np.ndarray]:
     """Return a response as a list of clips, each of floats of shape (repeat, time).
 
     Parameters
@@ -100,31 +108,6 @@ def check_repeats(response: Any, lengths: list[int] | None = None) -> list[np.nd
     return clips
 
 
-def check_response(response: Any, lengths: list[int]) -> np.ndarray:
-    """Return a response with its clips joined end to end.
-
-    Parameters
-    ----------
-    response : array of shape (repeat, time) or (time,), or a list of them
-        NaN marks a missing sample.
-    lengths : list of int
-        The number of time bins in each clip of the stimulus.
-
-    Returns
-    -------
-    array of shape (repeat, total time)
-        Clips with fewer repeats than the others are filled out with NaN. A single
-        clip is not copied.
-    """
-    clips = check_repeats(response, lengths)
-    if len(clips) == 1:
-        return clips[0]
-    joined = np.full((max(map(len, clips)), sum(lengths)), np.nan)
-    for clip, part in zip(clips, split_clips(joined, lengths), strict=True):
-        part[: len(clip)] = clip
-    return joined
-
-
 def split_clips(joined: np.ndarray, lengths: list[int]) -> list[np.ndarray]:
     """Cut the last axis of ``joined`` into clips, as views."""
     ends = np.cumsum(lengths).tolist()
@@ -137,15 +120,15 @@ class Response:
 
     Attributes
     ----------
-    recorded : array of shape (repeat, time)
-        It includes any bins that have since been held out.
+    recorded : list of arrays of shape (repeat, time)
+        One for each clip. It includes any bins that have since been held out.
     mean : array of shape (time,)
         Zero where every repeat is missing or held out.
     counts : array of shape (time,)
         The number of repeats that each bin's mean rests on.
     """
 
-    recorded: np.ndarray
+    recorded: list[np.ndarray]
     mean: np.ndarray
     counts: np.ndarray
 
@@ -163,25 +146,29 @@ class Response:
             )
 
     @classmethod
-    def of(cls, response: Any, lengths: list[int]) -> "Response":
-        """Check and average a response; the arguments are :func:`check_response`'s."""
-        if isinstance(response, Response):
-            return response
-        repeats = check_response(response, lengths)
-        present = ~np.isnan(repeats)
-        counts = present.sum(axis=0, dtype=float)
-        mean = repeats.sum(axis=0, where=present) / np.maximum(counts, 1)
-        return cls(repeats, mean, counts)
+    def of(cls, response: Repeats, lengths: list[int]) -> "Response":
+        """Check and average a response; the arguments are :func:`check_repeats`'s."""
+        clips = check_repeats(response, lengths)
+        counts = np.concatenate(
+            [(~np.isnan(c)).sum(axis=0, dtype=float) for c in clips]
+        )
+        totals = np.concatenate([np.sum(c, axis=0, where=~np.isnan(c)) for c in clips])
+        return cls(clips, totals / np.maximum(counts, 1), counts)
 
     @cached_property
     def bin_weights(self) -> np.ndarray:
         """The relative precision of each bin's mean, at most 1."""
         return self.counts / self.counts.max()
 
-    def repeats(self) -> np.ndarray:
-        """The repeats, with NaN in the bins that are held out."""
-        return np.where(self.counts > 0, self.recorded, np.nan)
+    def repeats(self) -> list[np.ndarray]:
+        """Each clip's repeats, with NaN in the bins that are held out."""
+        kept = split_clips(self.counts > 0, [clip.shape[1] for clip in self.recorded])
+        return [
+            np.where(k, c, np.nan) for k, c in zip(kept, self.recorded, strict=True)
+        ]
 
     def without(self, held: np.ndarray) -> "Response":
         """The same response, with a mask of time bins held out."""
+        if not held.any():
+            return self
         return replace(self, mean=self.mean * ~held, counts=self.counts * ~held)

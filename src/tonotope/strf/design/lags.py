@@ -1,17 +1,23 @@
 """Products with the lagged design matrix, without ever building it."""
 
 from collections.abc import Iterator
-from typing import Any
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from tonotope._checks import check_count
-from tonotope.strf.design.inputs import check_stimulus, is_clips, split_clips
+from tonotope.strf.design import levels
+from tonotope.strf.design.inputs import Stimulus, check_stimulus, is_clips, split_clips
 from tonotope.strf.design.machine import check_memory, one_thread
+from tonotope.strf.evidence.gram import CHUNK, Gram
+from tonotope.strf.evidence.noise import autocovariance
 from tonotope.strf.evidence.posterior import Statistics
 
-CHUNK = 1024  # time bins handled at once
+ENOUGH_VALUES = 200_000  # to measure the stimulus's autocovariance
 
 
 class LaggedDesign:
@@ -26,7 +32,9 @@ class LaggedDesign:
     stimulus : array of shape (time, channel) or (time,), or a list of them
     n_lags : int
     circular : bool
-        Whether each clip is a loop. Otherwise the history before it is zero.
+        Whether each clip is a loop. Otherwise the history before it is ``silence``.
+    silence : float or None
+        With None, it is found as :class:`STRF` describes.
 
     Attributes
     ----------
@@ -38,9 +46,27 @@ class LaggedDesign:
         Time bins in all.
     several : bool
         Whether the stimulus was given as a list of clips.
+    bin_weights : array of shape (time,)
+        The relative precision of each bin, for which ``gram`` is computed.
+    unknown : array of shape (time,)
+        The bins whose history is a guess, and that a fit can spare.
+
+    Examples
+    --------
+    >>> LaggedDesign([0, 0, 1, 0, 0, 0], n_lags=3).filter([1, 2, 3]).tolist()
+    [0.0, 0.0, 1.0, 2.0, 3.0, 0.0]
     """
 
-    def __init__(self, stimulus: Any, n_lags: int, circular: bool = False) -> None:
+    # What :meth:`for_bins` must compute afresh.
+    _BY_BINS: tuple[str, ...] = ("gram", "autocovariance")
+
+    def __init__(
+        self,
+        stimulus: Stimulus,
+        n_lags: int,
+        circular: bool = False,
+        silence: float | None = 0.0,
+    ) -> None:
         clips = check_stimulus(stimulus)
         self.n_lags = n_lags = check_count("n_lags", n_lags)
         self.circular = circular
@@ -49,14 +75,57 @@ class LaggedDesign:
         self.lengths = [len(clip) for clip in clips]
         self.n_bins = sum(self.lengths)
         self.several = is_clips(stimulus)
+        self.silence, sure = silence or 0.0, True
+        if silence is None and n_lags > 1 and not circular:
+            self.silence, sure = levels.find_silence(clips)
+        spared = [0 if sure or n < 2 * n_lags else n_lags - 1 for n in self.lengths]
+        self.unknown = np.concatenate(
+            [
+                np.arange(n) < first
+                for n, first in zip(self.lengths, spared, strict=True)
+            ]
+        )
+        self.bin_weights, self.shared = np.ones(self.n_bins), False
+        self.channel_units = levels.channel_units(clips)
         pieces = []
         for clip in clips:
             history = clip[np.arange(1 - n_lags, 0) % len(clip)]
-            pieces += [history if circular else np.zeros_like(history), clip]
+            pieces += [
+                history if circular else np.full_like(history, self.silence),
+                clip,
+            ]
         self._padded = np.concatenate(pieces)
         clip_of_bin = np.repeat(np.arange(len(clips)), self.lengths)
         self._position = np.arange(self.n_bins) + (n_lags - 1) * (clip_of_bin + 1)
-        self._latest: tuple[np.ndarray, np.ndarray, np.ndarray, dict] | None = None
+
+    def for_bins(self, bin_weights: np.ndarray, shared: bool = False) -> Self:
+        """Return this design with other bin weights. It owns their Gram matrix.
+
+        Responses with the same missing bins can all be fitted with the result, and
+        ``shared`` says that several will be.
+        """
+        if shared <= self.shared and np.array_equal(bin_weights, self.bin_weights):
+            return self
+        design = copy(self)
+        design.bin_weights, design.shared = np.array(bin_weights), shared
+        for name in self._BY_BINS:
+            vars(design).pop(name, None)
+        return design
+
+    @cached_property
+    def gram(self) -> Gram:
+        """The Gram matrix about the mean row, weighted by ``bin_weights``."""
+        matrix, mean_row = self._centred_gram(self.bin_weights)
+        return Gram(matrix, mean_row, self.channel_units, self.shared)
+
+    @cached_property
+    def autocovariance(self) -> np.ndarray:
+        """The stimulus's, summed over its channels, from lag 0."""
+        seen = self._position[self.bin_weights > 0]
+        sample = self._padded[seen[: ENOUGH_VALUES // self.shape[1]]]
+        sample -= sample.mean(axis=0)
+        units = 1 if self.channel_units is None else self.channel_units
+        return autocovariance(sample / units)
 
     @property
     def clips(self) -> list[np.ndarray]:
@@ -80,9 +149,9 @@ class LaggedDesign:
             bins = slice(start, start + CHUNK)
             yield bins, self.rows(bins)
 
-    def filter(self, weights: np.ndarray) -> np.ndarray:
+    def filter(self, weights: ArrayLike) -> np.ndarray:
         """Return :math:`Xw`, of shape (time,), for weights of shape (lag, channel)."""
-        by_lag = weights.reshape(self.shape) @ self._padded.T
+        by_lag = np.reshape(weights, self.shape) @ self._padded.T
         total = by_lag[0]
         for lag in range(1, self.n_lags):
             total[lag:] += by_lag[lag, :-lag]
@@ -103,31 +172,24 @@ class LaggedDesign:
     ) -> Statistics:
         """Return all that a linear fit needs to know about a response.
 
-        The stimulus's share is kept until ``bin_weights`` change, so further
-        responses cost little.
-
         Parameters
         ----------
         response : array of shape (time,)
             Finite, with the clips joined.
         bin_weights : array of shape (time,), optional
-            The relative precision of each bin. Zero leaves a bin out.
+            The relative precision of each bin. Zero leaves a bin out. By default, the
+            design's own, whose Gram matrix serves every response.
         """
-        weights = np.ones(self.n_bins) if bin_weights is None else bin_weights
-        latest = self._latest
-        if latest is None or not np.array_equal(latest[0], weights):
-            self._latest = latest = np.array(weights), *self._centred_gram(weights), {}
-        _, gram, mean_row, cache = latest
+        design = self if bin_weights is None else self.for_bins(bin_weights)
+        weights = design.bin_weights
         mean_response = weights @ response / weights.sum()
         centred = response - mean_response
         return Statistics(
-            gram=gram,
+            stimulus=design.gram,
             cross=self.adjoint(weights * centred),
             sum_squares=weights @ centred**2,
             count=int(np.count_nonzero(weights)),
-            mean_row=mean_row,
             mean_response=mean_response,
-            cache=cache,
         )
 
     def _spread(self, values: np.ndarray) -> np.ndarray:
@@ -182,7 +244,9 @@ class LaggedDesign:
         return matrix, mean_row
 
 
-def lagged_design(stimulus: Any, n_lags: int, circular: bool = False) -> np.ndarray:
+def lagged_design(
+    stimulus: Stimulus, n_lags: int, circular: bool = False
+) -> np.ndarray:
     """Return the dense design matrix, for teaching and for small problems.
 
     Parameters
@@ -196,5 +260,10 @@ def lagged_design(stimulus: Any, n_lags: int, circular: bool = False) -> np.ndar
     -------
     array of shape (total time, n_lags * channel)
         Its product with ``weights.ravel()`` is the filtered stimulus.
+
+    Examples
+    --------
+    >>> lagged_design([1, 2, 3], n_lags=2).tolist()
+    [[1.0, 0.0], [2.0, 1.0], [3.0, 2.0]]
     """
     return LaggedDesign(stimulus, n_lags, circular).rows()

@@ -13,10 +13,6 @@ SQUARE_MATRICES = 6  # the most that a fit holds at one time
 _CONTROLLER = ThreadpoolController()
 _HELD = ContextVar("held", default=False)
 
-# glibc returns freed matrices to the system, and faults them in again, until it has
-# seen one large block freed (mallopt(3), M_MMAP_THRESHOLD). That can halve our speed.
-np.empty(32_000_000, dtype=np.uint8)
-
 
 @contextmanager
 def one_thread() -> Iterator[None]:
@@ -28,6 +24,10 @@ def one_thread() -> Iterator[None]:
     if _HELD.get():
         yield
         return
+    # glibc returns freed matrices to the system, and faults them in again, until it
+    # has seen one large block freed (mallopt(3), M_MMAP_THRESHOLD). That can halve our
+    # speed. The block is never touched, so it takes no memory.
+    np.empty(32_000_000, dtype=np.uint8)
     with _CONTROLLER.limit(limits=1):
         token = _HELD.set(True)
         try:

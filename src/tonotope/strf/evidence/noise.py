@@ -10,17 +10,36 @@ MEMORY = 40  # time bins over which residuals may be correlated
 
 
 @dataclass(frozen=True)
-class Noise:
+class Family:
     """An exponential family: its variance at a mean, and a sample's deviance."""
 
     variance: Callable[[np.ndarray], np.ndarray]
     deviance: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-NOISES = {
-    "gaussian": Noise(np.ones_like, lambda seen, mean: (seen - mean) ** 2),
-    "poisson": Noise(lambda mean: mean, lambda seen, mean: 2 * kl_div(seen, mean)),
+FAMILIES = {
+    "gaussian": Family(np.ones_like, lambda seen, mean: (seen - mean) ** 2),
+    "poisson": Family(lambda mean: mean, lambda seen, mean: 2 * kl_div(seen, mean)),
 }
+
+
+def autocovariance(series: np.ndarray) -> np.ndarray:
+    """Return the summed products of a centred series with itself, at MEMORY lags."""
+    lags = range(MEMORY)
+    return np.array(
+        [np.vdot(series[n:], series[: max(len(series) - n, 0)]) for n in lags]
+    )
+
+
+def redundancy(signal: np.ndarray, noise: np.ndarray) -> float:
+    r"""How many time bins are worth one independent observation; at least 1.
+
+    By Bartlett's formula, the variance of the correlation between two series is
+    inflated by :math:`1 + 2 \sum_{k > 0} \rho_1(k) \rho_2(k)`. The arguments are their
+    autocovariances. Either being white gives 1, so a slow drift in the response to
+    random chords is not held against the field.
+    """
+    return max(1.0, float(1 + 2 * noise[1:] @ signal[1:] / (signal[0] * noise[0] or 1)))
 
 
 def effective_variance(
@@ -41,12 +60,8 @@ def effective_variance(
     """
     score = bin_weights * (residual - np.average(residual, weights=bin_weights))
     centred = (drive - np.average(drive, weights=bin_weights)) * (bin_weights > 0)
-    lags = range(min(MEMORY, len(drive)))
-    noise, signal = (
-        np.array([series[lag:] @ series[: len(series) - lag] for lag in lags])
-        for series in (score, centred)
-    )
-    lasting = 2 * noise[1:] @ signal[1:] / (signal[0] or 1)
+    noise = autocovariance(score)
+    inflated = noise[0] * redundancy(autocovariance(centred), noise)
     # Noiseless data would otherwise ask for more precision than rounding allows.
     least = 1e-6 * np.mean(bin_weights * centred**2)
-    return float(max((noise[0] + max(lasting, 0)) / bin_weights.sum(), least))
+    return float(max(inflated / bin_weights.sum(), least))

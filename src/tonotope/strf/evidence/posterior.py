@@ -1,12 +1,13 @@
 """The posterior and evidence of a linear model under a given Gaussian prior."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.gram import Gram, inverse_cholesky
 
 NOISE_FLOOR = 1e-12  # of the response's variance, for noiseless data
 
@@ -17,53 +18,46 @@ class Statistics:
 
     Attributes
     ----------
-    gram : array of shape (weight, weight)
-        :math:`X^T X`, with :math:`X` centred if the model has an intercept.
+    stimulus : Gram
+        :math:`X^T X`, which is also ``gram``, and its decompositions.
     cross : array of shape (lag, channel)
         :math:`X^T y`. Its shape is the shape of the weights.
     sum_squares : float
         :math:`y^T y`.
     count : float
         The number of independent time bins.
-    mean_row, mean_response
-        What centring removed from :math:`X` and :math:`y`.
-    cache : dict
-        Decompositions of ``gram``, shared by responses to one stimulus.
+    mean_response : float
+        What centring removed from :math:`y`.
     """
 
-    gram: np.ndarray
+    stimulus: Gram
     cross: np.ndarray
     sum_squares: float
     count: float
-    mean_row: Any = 0.0
     mean_response: float = 0.0
-    cache: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def gram(self) -> np.ndarray:
+        """:math:`X^T X`, with :math:`X` centred if the model has an intercept."""
+        return self.stimulus.matrix
 
     def intercept(self, weights: np.ndarray) -> float:
         """The intercept that goes with ``weights``."""
-        return float(self.mean_response - np.sum(self.mean_row * weights))
+        return float(self.mean_response - np.sum(self.stimulus.mean_row * weights))
 
-    def spectrum(self) -> tuple[np.ndarray, np.ndarray]:
-        """Eigenvalues and eigenvectors of ``gram``, with rounding error zeroed."""
-        if "spectrum" not in self.cache:
-            values, vectors = np.linalg.eigh(self.gram)
-            values[values < 1e-12 * values[-1]] = 0
-            self.cache["spectrum"] = values, vectors
-        return self.cache["spectrum"]
-
-    def penalised(self, penalty: float) -> np.ndarray:
-        """A copy of ``gram``, with ``penalty`` added to its diagonal."""
-        system = self.gram.copy()
-        system[np.diag_indices_from(system)] += penalty
-        return system
+    def standardised(self) -> tuple["Statistics", Any]:
+        """The problem with channels of like size, and what each was divided by."""
+        if (units := self.stimulus.channel_units) is None:
+            return self, 1.0
+        gram = self.stimulus.standardised
+        return replace(self, stimulus=gram, cross=self.cross / units), units
 
     def pilot(self) -> np.ndarray:
         """Rough weights, from a light ridge penalty that ignores the response."""
-        if "pilot" not in self.cache:
-            penalty = 0.1 * self.gram.diagonal().mean()
-            self.cache["pilot"] = cholesky(self.penalised(penalty))
-        weights = lapack.dpotrs(self.cache["pilot"], self.cross.ravel(), lower=True)[0]
-        return weights.reshape(self.cross.shape)
+        even, units = self.standardised()
+        factor = even.stimulus.pilot_factor
+        weights = lapack.dpotrs(factor, even.cross.ravel(), lower=True)[0]
+        return weights.reshape(self.cross.shape) / units
 
     def evidence(
         self, explained: Any, log_determinant: Any, noise_variance: float | None
@@ -116,10 +110,27 @@ class Posterior:
         if self.basis is None or not len(self.basis.columns):
             lag, channel = map(np.eye, self.weights.shape)
             return Basis.whole(lag, channel), weights
-        # At the posterior's peak, the prior's pull balances the data's.
-        pull = statistics.cross.ravel() - statistics.gram @ weights
+        # At the posterior's mode, the gradients of prior and likelihood cancel.
+        gradient = statistics.cross.ravel() - statistics.gram @ weights
         noise = self.hyperparameters["noise_variance"]
-        return self.basis, self.basis.project(pull) / noise
+        return self.basis, self.basis.project(gradient) / noise
+
+    def per_unit(self, units: np.ndarray) -> "Posterior":
+        """Convert a posterior for channels that were divided by their ``units``."""
+        assert self.basis is not None
+        return replace(
+            self,
+            weights=self.weights / units,
+            weights_sd=self.weights_sd / units,
+            hyperparameters=self.hyperparameters | {"channel_units": units},
+            basis=replace(self.basis, channel=self.basis.channel / units[:, None]),
+        )
+
+
+def scale_variances(hyperparameters: dict[str, Any], factor: float) -> dict[str, Any]:
+    """Return the hyperparameters for ``factor`` times the covariance."""
+    scaled = {"variance", "variances"} & hyperparameters.keys()
+    return hyperparameters | {n: hyperparameters[n] * float(factor) for n in scaled}
 
 
 class Solution:
@@ -150,7 +161,8 @@ class Solution:
         )
 
     def posterior(self, hyperparameters: dict[str, Any], converged: bool) -> Posterior:
-        """Add error bars, and record the hyperparameters that made the basis."""
+        """Add error bars, and the hyperparameters, given relative to the noise."""
+        hyperparameters = scale_variances(hyperparameters, self.noise_variance)
         shape = self.statistics.cross.shape
         root = self.basis.expand(self.root)
         variance = np.einsum("ij,ij->j", root, root) + self.dropped
@@ -163,21 +175,6 @@ class Solution:
             replace(self.basis, scales=self.basis.scales * self.noise_variance**0.5),
             converged,
         )
-
-
-def cholesky(matrix: np.ndarray) -> np.ndarray:
-    """Overwrite a symmetric matrix with its lower Cholesky factor."""
-    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    return factor
-
-
-def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:
-    """Overwrite a symmetric matrix with the inverse of its lower Cholesky factor."""
-    if matrix.size == 0:
-        return matrix
-    return lapack.dtrtri(cholesky(matrix), lower=True, overwrite_c=True)[0]
 
 
 def log_evidence(

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from scipy import fft
 from tqdm import tqdm
 
-from tonotope.strf.design.inputs import Response
+from tonotope.strf.design.inputs import Response, Stimulus
 from tonotope.strf.design.lags import LaggedDesign
 from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.gram import Gram, inverse_cholesky, weighted_gram
 from tonotope.strf.evidence.noise import effective_variance
-from tonotope.strf.evidence.posterior import Posterior, Statistics, inverse_cholesky
+from tonotope.strf.evidence.posterior import Posterior, Statistics
+from tonotope.strf.priors.base import Prior
 from tonotope.strf.priors.solvers import maximise_evidence
 
 MAX_ROUNDS = 40
@@ -23,7 +25,9 @@ CURVATURE_SD = 0.3  # its prior's, with the drive measured in standard deviation
 JITTER = 1e-10  # of a regressor's sum of squares, in case others duplicate it
 
 
-def context_gain(stimulus: Any, gain_field: ArrayLike, circular: bool = False) -> Any:
+def context_gain(
+    stimulus: Stimulus, gain_field: ArrayLike, circular: bool = False
+) -> Any:
     r"""Return the gain :math:`1 + \sum_{m,n} v(m, n)\, s(t - m, f + n)` of each tone.
 
     A context cell is an ordinary cell that hears ``stimulus * gain``, so
@@ -41,6 +45,11 @@ def context_gain(stimulus: Any, gain_field: ArrayLike, circular: bool = False) -
     Returns
     -------
     array of shape (time, channel), or a list of them
+
+    Examples
+    --------
+    >>> context_gain([[1], [0], [0]], gain_field=[[0], [-0.5]]).tolist()
+    [[1.0], [0.5], [1.0]]
     """
     field = np.asarray(gain_field, float)
     if field.ndim != 2 or field.shape[1] % 2 == 0 or not np.isfinite(field).all():
@@ -57,7 +66,9 @@ def context_gain(stimulus: Any, gain_field: ArrayLike, circular: bool = False) -
     return [clip.T for clip in split] if isinstance(split, list) else gain
 
 
-def heard(design: LaggedDesign, in_silence: float, field: np.ndarray) -> LaggedDesign:
+def modulated(
+    design: LaggedDesign, in_silence: float, field: np.ndarray
+) -> LaggedDesign:
     """The design of the stimulus times its gain."""
     gains = context_gain(design.clips, field, design.circular)
     pairs = zip(design.clips, gains, strict=True)
@@ -65,7 +76,7 @@ def heard(design: LaggedDesign, in_silence: float, field: np.ndarray) -> LaggedD
     return LaggedDesign(scaled, design.n_lags, design.circular)
 
 
-def bend(excess: np.ndarray, curvature: float) -> np.ndarray:
+def quadratic_term(excess: np.ndarray, curvature: float) -> np.ndarray:
     """The square of ``excess``, until ``excess + curvature * square`` levels off."""
     held = excess / np.maximum(-2 * curvature * excess, 1)
     return held * (2 * excess - held)
@@ -114,7 +125,7 @@ class Search:
         self,
         design: LaggedDesign,
         response: Response,
-        prior: str,
+        prior: Prior,
         shape: tuple[int, int],
     ) -> None:
         self.design, self.prior, self.shape = design, prior, shape
@@ -166,18 +177,18 @@ class Search:
     def _fit_principal(self, gain: Gain, last: Fit | None = None) -> Fit:
         target, options = self.mean, dict[str, Any]()
         if last:
-            square = bend(last.drive - self.mean_rate, last.gain.curvature)
+            square = quadratic_term(last.drive - self.mean_rate, last.gain.curvature)
             target = target - gain.curvature * square
             start = last.principal.hyperparameters
             options = {"noise_variance": last.noise, "start": start}
-        design = heard(self.design, gain.in_silence, gain.field)
+        design = modulated(self.design, gain.in_silence, gain.field)
         statistics = design.statistics(target, self.bin_weights)
         found = maximise_evidence(statistics, self.prior, **options)
         basis, coefficients = found.coordinates(statistics)
         linear = design.filter(found.weights)
         intercept = statistics.intercept(found.weights)
         drive = intercept + linear
-        curve = gain.curvature * bend(drive - self.mean_rate, gain.curvature)
+        curve = gain.curvature * quadratic_term(drive - self.mean_rate, gain.curvature)
         residual = self.mean - drive - curve
         bias = float(np.average(residual, weights=self.bin_weights))
         residual -= bias
@@ -202,15 +213,22 @@ class Search:
                 statistics, self.prior, noise_variance=fit.noise, start=start
             )
             field, own = found.weights, (0, self.shape[1] // 2)
-            pull = statistics.cross.ravel() - statistics.gram @ field.ravel()
-            cost = pull @ field.ravel() / fit.noise
+            gradient = statistics.cross.ravel() - statistics.gram @ field.ravel()
+            cost = gradient @ field.ravel() / fit.noise
             cost = (cost + np.nan_to_num(found.log_determinant)) / 2
             field[own] = found.weights_sd[own] = 0
         in_silence, curvature = others @ np.r_[1, -field.ravel()]
         return Gain(in_silence, field, curvature, cost, found)
 
     def _gain_problem(self, fit: Fit) -> tuple[Statistics, np.ndarray]:
-        """The linear problem for the gain field, with all else integrated out.
+        r"""The linear problem for the gain field, with all else integrated out.
+
+        Near the present fit, :math:`y = Pv + Nz + \text{noise}`. :math:`P` holds the
+        pairs of tones, and :math:`z` the gain in silence, the curvature, the intercept
+        and the weights' moves, with prior precision :math:`\Lambda`. Integrating out
+        :math:`z` turns each product :math:`A^T B` of :math:`P` and :math:`y` into
+
+        .. math:: A^T B - A^T N (N^T N + \Lambda)^{-1} N^T B.
 
         A change in the gain field can be nearly undone by one in the weights, so
         holding those would make progress very slow. They may therefore move, under
@@ -218,33 +236,36 @@ class Search:
         ``[1, -field]`` to the gain in silence and the curvature.
         """
         weights = fit.principal.weights
-        design = heard(self.design, fit.gain.in_silence, fit.gain.field)
+        design = modulated(self.design, fit.gain.in_silence, fit.gain.field)
         scale = fit.coefficients / np.linalg.norm(fit.coefficients)
         excess = fit.drive - self.mean_rate
-        free = np.c_[self.design.filter(weights), bend(excess, fit.gain.curvature)]
+        free = np.c_[
+            self.design.filter(weights), quadratic_term(excess, fit.gain.curvature)
+        ]
         free = np.c_[free - free.mean(axis=0), np.ones(len(free))]
         n_others = 3 + len(scale)
-        products = np.zeros((n_others + 1 + fit.gain.field.size,) * 2)
-        for bins, past in self.wide.chunks():
+
+        def rows_of(bins: np.ndarray) -> np.ndarray:
+            past = self.wide.rows(bins)
             moves = fit.basis.project(design.rows(bins))
             moves -= np.outer(moves @ scale, scale)
             pairs = _pairs(past.reshape(-1, *self.wide.shape), weights, self.shape)
-            rows = np.c_[free[bins], moves, self.mean[bins] - self.mean_rate, pairs]
-            rows *= np.sqrt(self.bin_weights[bins, None])
-            products += rows.T @ rows
+            return np.c_[free[bins], moves, self.mean[bins] - self.mean_rate, pairs]
 
+        seen = np.flatnonzero(self.bin_weights)
+        products = weighted_gram(rows_of, seen, self.bin_weights)
         block, mixed = products[:n_others, :n_others], products[:n_others, n_others:]
         penalty = JITTER * block.diagonal()
         spread = np.average(excess**2, weights=self.bin_weights)
         penalty[1] += fit.noise * spread / CURVATURE_SD**2
-        penalty[3:] = penalty[3:].max() + fit.noise * (self.prior != "none")
+        penalty[3:] = penalty[3:].max() + fit.noise * (not self.prior.flat)
         root = inverse_cholesky(block + np.diag(np.where(penalty, penalty, 1)))
         absorbed = root @ mixed
         rest = products[n_others:, n_others:] - absorbed.T @ absorbed
         gram = rest[1:, 1:] + np.diag(JITTER * products.diagonal()[n_others + 1 :])
         count = int(np.count_nonzero(self.bin_weights))
         cross = rest[0, 1:].reshape(self.shape)
-        statistics = Statistics(gram, cross, rest[0, 0], count)
+        statistics = Statistics(Gram(gram), cross, rest[0, 0], count)
         return statistics, root[:, :2].T @ absorbed
 
 

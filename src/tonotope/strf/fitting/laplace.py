@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import minimize
 from tqdm import tqdm
 
-from tonotope.strf.design.lags import CHUNK, LaggedDesign
+from tonotope.strf.design.lags import LaggedDesign
 from tonotope.strf.evidence.basis import Basis
-from tonotope.strf.evidence.noise import Noise, effective_variance
-from tonotope.strf.evidence.posterior import inverse_cholesky
+from tonotope.strf.evidence.gram import inverse_cholesky, weighted_gram
+from tonotope.strf.evidence.noise import Family, effective_variance
 from tonotope.strf.outputs import LOG_HEIGHT_SD, Output
 
 MAX_ROUNDS, MAX_STEPS = 8, 60
@@ -28,7 +28,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Peak:
+class Laplace:
     """A Gaussian approximation to the posterior.
 
     The coefficients' covariance is ``noise * root.T @ root``, and their prior
@@ -37,7 +37,7 @@ class Peak:
 
     point: Point
     root: np.ndarray
-    trust: np.ndarray
+    irls_weights: np.ndarray
     noise: float
     penalty: float
 
@@ -50,39 +50,56 @@ class Problem:
     response: np.ndarray
     bin_weights: np.ndarray
     output: Output
-    noise: Noise
+    family: Family
     basis: Basis
     least_floor: float | None
 
-    def fit(self, start: Point, gram: np.ndarray, variance: float) -> tuple[Peak, bool]:
-        """Find the peak, tune the prior's variance, and say whether both settled.
+    def fit(
+        self, start: Point, gram: np.ndarray, variance: float
+    ) -> tuple[Laplace, bool]:
+        r"""Find the mode, tune the prior's variance, and say whether both settled.
 
         ``gram`` is the linear model's, in the basis. An infinite ``variance`` means
-        no prior; any other is updated by MacKay's rule for the evidence.
+        no prior; any other is updated by MacKay's rule for the evidence:
+
+        .. math::
+
+            \lambda \leftarrow \sigma^2 \gamma / u^T u, \qquad
+            \gamma = n - \lambda \operatorname{tr} (X^T W X + \lambda I)^{-1},
+
+        for the penalty :math:`\lambda` on :math:`n` coefficients :math:`u`, of which
+        the data determine :math:`\gamma`. :math:`W` holds the IRLS weights.
         """
-        trust, noise = self._linearise(start)
-        gram = gram * trust.sum() / self.bin_weights.sum()
+        irls_weights, noise = self._linearise(start)
+        gram = gram * irls_weights.sum() / self.bin_weights.sum()
         # Too small a penalty to matter, except that it keeps every solve finite.
         least = 1e-10 * gram.diagonal().mean()
         point, penalty = start, max(noise / (variance or least), least)
         for _ in tqdm(range(MAX_ROUNDS), desc="Rounds", delay=2, leave=False):
-            near = Peak(point, _root(gram, penalty), trust, noise, penalty)
+            near = Laplace(point, _root(gram, penalty), irls_weights, noise, penalty)
             point, converged = self._descend(near)
             penalty *= (point.height / near.point.height) ** 2
-            trust, noise = self._linearise(point)
-            gram = self._gram(trust)
+            irls_weights, noise = self._linearise(point)
+            gram = self._gram(irls_weights)
             root = _root(gram, penalty)
             determined = len(root) - penalty * np.sum(root**2)
-            # The fit absorbs some of the noise: most, if a few bins hold all the trust.
-            noise /= max(1 - determined * (trust @ trust) / trust.sum() ** 2, 0.1)
-            peak, size = Peak(point, root, trust, noise, penalty), point.coefficients
+            # The fit absorbs some noise: most, if a few bins have all the weight.
+            noise /= max(
+                1
+                - determined * (irls_weights @ irls_weights) / irls_weights.sum() ** 2,
+                0.1,
+            )
+            laplace, size = (
+                Laplace(point, root, irls_weights, noise, penalty),
+                point.coefficients,
+            )
             if variance < np.inf and determined > 1:
                 penalty = max(noise * determined / (size @ size), least)
             # Roughly the evidence that the new penalty would add.
-            gain = determined * np.log(penalty / peak.penalty) ** 2 / 4
+            gain = determined * np.log(penalty / laplace.penalty) ** 2 / 4
             if converged and gain < WORTH_A_ROUND:
-                return peak, True
-        return peak, False
+                return laplace, True
+        return laplace, False
 
     def evaluate(self, point: Point) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The drive, the rate, and the slope of the rate against the drive."""
@@ -91,25 +108,35 @@ class Problem:
         rise, slope = self.output(drive)
         return drive, point.floor + point.height * rise, point.height * slope
 
+    def gradient(self, point: Point) -> np.ndarray:
+        """The log likelihood's gradient in the weights, of shape (lag, channel)."""
+        _, rate, slope = self.evaluate(point)
+        error = (self.response - rate) / self.family.variance(rate)
+        return self.design.adjoint(self.bin_weights * slope * error)
+
     def _linearise(self, point: Point) -> tuple[np.ndarray, float]:
         """Each bin's weight in reweighted least squares, and that problem's noise."""
         drive, rate, slope = self.evaluate(point)
-        trust = self.bin_weights * slope**2 / self.noise.variance(rate)
-        noise = effective_variance((self.response - rate) / slope, drive, trust)
-        return trust, noise
+        irls_weights = self.bin_weights * slope**2 / self.family.variance(rate)
+        noise = effective_variance((self.response - rate) / slope, drive, irls_weights)
+        return irls_weights, noise
 
-    def _gram(self, trust: np.ndarray) -> np.ndarray:
-        mean_row = self.design.adjoint(trust).ravel() / trust.sum()
-        gram = np.zeros((len(self.basis.columns),) * 2)
-        bins = np.flatnonzero(trust > 1e-4 * trust.mean())
-        for some in np.array_split(bins, 4 * len(bins) // CHUNK + 1):
-            rows = self.basis.project(self.design.rows(some) - mean_row)
-            rows *= np.sqrt(trust[some, None])
-            gram += rows.T @ rows
-        return gram
+    def _gram(self, irls_weights: np.ndarray) -> np.ndarray:
+        mean_row = self.design.adjoint(irls_weights).ravel() / irls_weights.sum()
+        bins = np.flatnonzero(irls_weights > 1e-4 * irls_weights.mean())
 
-    def _descend(self, near: Peak) -> tuple[Point, bool]:
-        """Minimise the deviance plus the penalty, and say whether that converged.
+        def rows_of(some: np.ndarray) -> np.ndarray:
+            return self.basis.project(self.design.rows(some) - mean_row)
+
+        return weighted_gram(rows_of, bins, irls_weights)
+
+    def _descend(self, near: Laplace) -> tuple[Point, bool]:
+        r"""Minimise the deviance plus the penalty, and say whether that converged.
+
+        .. math::
+
+            \sum_t n_t D\big(y_t, r_0 + A g(b + x_t \cdot Ru)\big)
+            + \lambda \lVert u A / A_0 \rVert^2 + \sigma^2 (\log (A / \Delta y) / s)^2
 
         L-BFGS runs in coordinates that ``near`` makes white, so it takes few steps,
         each costing one pass of the filter and its adjoint. The floor and height
@@ -117,13 +144,15 @@ class Problem:
         times the height, or a taller curve could evade it.
         """
         start, noise, root = near.point, near.noise, near.root * np.sqrt(near.noise)
-        mean_row = self.design.adjoint(near.trust).ravel() / near.trust.sum()
+        mean_row = (
+            self.design.adjoint(near.irls_weights).ravel() / near.irls_weights.sum()
+        )
         centre = self.basis.project(mean_row)
         middle = start.intercept + centre @ start.coefficients
         seen = self.response[self.bin_weights > 0]
-        precision = self.bin_weights.sum() / self.noise.variance(seen.mean())
+        precision = self.bin_weights.sum() / self.family.variance(seen.mean())
         units = np.sqrt(
-            noise / np.r_[near.trust.sum(), precision, precision * seen.var()]
+            noise / np.r_[near.irls_weights.sum(), precision, precision * seen.var()]
         )
 
         def unpack(values: np.ndarray) -> Point:
@@ -137,21 +166,23 @@ class Problem:
             point = unpack(values)
             _, rate, slope = self.evaluate(point)
             error = (
-                self.bin_weights * (rate - self.response) / self.noise.variance(rate)
+                self.bin_weights * (rate - self.response) / self.family.variance(rate)
             )
-            push = error * slope
-            pull = self.basis.project(self.design.adjoint(push).ravel())
-            pull -= centre * push.sum()
+            by_drive = error * slope
+            by_coefficient = self.basis.project(self.design.adjoint(by_drive).ravel())
+            by_coefficient -= centre * by_drive.sum()
             ratio = point.height / start.height
             scaled = ratio * point.coefficients
             excess = np.log(point.height / np.ptp(seen)) / LOG_HEIGHT_SD
-            by_height = error @ (rate - point.floor) - pull @ point.coefficients
+            by_height = (
+                error @ (rate - point.floor) - by_coefficient @ point.coefficients
+            )
             by_height += noise * excess / LOG_HEIGHT_SD
             gradient = np.r_[
-                units * (push.sum(), error.sum(), by_height),
-                root @ (pull / ratio + near.penalty * scaled),
+                units * (by_drive.sum(), error.sum(), by_height),
+                root @ (by_coefficient / ratio + near.penalty * scaled),
             ]
-            loss = self.bin_weights @ self.noise.deviance(self.response, rate)
+            loss = self.bin_weights @ self.family.deviance(self.response, rate)
             loss += near.penalty * scaled @ scaled + noise * excess**2
             return loss / noise / 2, gradient / noise
 

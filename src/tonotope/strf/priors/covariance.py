@@ -1,10 +1,22 @@
 """The priors' covariances, each a Kronecker product over lag and channel."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 AXES = ("lag", "channel")
+Envelope = Callable[[np.ndarray], np.ndarray]
+
+
+def gaussian(distance: np.ndarray) -> np.ndarray:
+    """The envelope of ALD."""
+    return np.exp(-0.5 * distance**2)
+
+
+def cauchy(distance: np.ndarray) -> np.ndarray:
+    """The envelope of the default prior, whose tails are long."""
+    return 1 / (1 + distance**2)
 
 
 def axis_covariance(
@@ -12,33 +24,21 @@ def axis_covariance(
     scale: Any = 1e-3,
     centre: Any = 0.0,
     width: Any = None,
-    halfwidth: Any = None,
+    envelope: Envelope | None = gaussian,
 ) -> np.ndarray:
-    """Covariance along one axis: smooth over ``scale``, and local to ``centre``.
+    r"""Covariance along one axis: smooth over ``scale``, and local to ``centre``.
 
-    The prior's standard deviation follows an envelope: a Gaussian of the given
-    ``width``, or a Cauchy curve of the given ``halfwidth``. All are in bins.
+    .. math:: C_{ij} = e_i \, e^{-(i - j)^2 / 2 \ell^2} e_j
+
+    The prior's standard deviation :math:`e_i` is the envelope at the distance
+    :math:`(i - \text{centre}) / \text{width}`, or 1 with no width. All are in bins.
     """
     position = np.arange(size)
-    correlation = np.exp(-0.5 * (position / scale) ** 2)
-    envelope = np.ones(size)
-    if width is not None:
-        envelope = np.exp(-0.5 * ((position - centre) / width) ** 2)
-    if halfwidth is not None:
-        envelope = envelope / (1 + ((position - centre) / halfwidth) ** 2)
-    distance = np.abs(position[:, None] - position)
-    return envelope[:, None] * correlation[distance] * envelope
-
-
-def axis_factor(axis: int, size: int, hyperparameters: dict[str, Any]) -> np.ndarray:
-    """The lag (0) or channel (1) factor of the covariance, without the variance."""
-    prefix = f"{AXES[axis]}_"
-    settings = {
-        name.removeprefix(prefix): value
-        for name, value in hyperparameters.items()
-        if name.startswith(prefix)
-    }
-    return axis_covariance(size, **settings)
+    correlation = gaussian(position / scale)[np.abs(position[:, None] - position)]
+    if width is None or envelope is None:
+        return correlation
+    sd = envelope((position - centre) / width)
+    return sd[:, None] * correlation * sd
 
 
 def square_root(covariance: np.ndarray) -> np.ndarray:
@@ -70,19 +70,28 @@ def prior_covariance(shape: tuple[int, int], **hyperparameters: Any) -> np.ndarr
     shape : tuple
         The shape of the weights, (lag, channel).
     **hyperparameters
-        Scales, centres and widths are in bins.
+        Scales, centres and widths are in bins. ``channel_units`` divides each
+        channel's weights, and ``envelope`` is that of a :class:`SmoothPrior` of yours.
 
     Returns
     -------
     array of shape (lag * channel, lag * channel)
     """
-    kinds = ("scale", "centre", "width", "halfwidth")
-    known = {"variance", "variances", "noise_variance"}
-    known |= {f"{axis}_{kind}" for axis in AXES for kind in kinds}
-    if unknown := set(hyperparameters) - known:
-        raise ValueError(f"Unknown hyperparameters {unknown}; use {sorted(known)}.")
-    lag, channel = (axis_factor(a, n, hyperparameters) for a, n in enumerate(shape))
-    if "variances" not in hyperparameters:
-        return hyperparameters.get("variance", 1.0) * np.kron(lag, channel)
-    bumps = np.kron(square_root(lag), square_root(channel))
-    return bumps * np.ravel(hyperparameters["variances"]) @ bumps.T
+    given = dict(hyperparameters)
+    given.pop("noise_variance", None)
+    envelope = given.pop("envelope", gaussian)
+    variance, variances = given.pop("variance", 1.0), given.pop("variances", None)
+    units = np.resize(given.pop("channel_units", 1.0), shape[0] * shape[1])
+    factors = []
+    for axis, size in zip(AXES, shape, strict=True):
+        scale, centre = given.pop(f"{axis}_scale", 1e-3), given.pop(f"{axis}_centre", 0)
+        local = given.pop(f"{axis}_width", None), envelope
+        if f"{axis}_halfwidth" in given:
+            local = given.pop(f"{axis}_halfwidth"), cauchy
+        factors.append(axis_covariance(size, scale, centre, *local))
+    if given:
+        raise ValueError(f"Unknown hyperparameters {set(given)}.")
+    if variances is None:
+        return variance * np.kron(*factors) / units / units[:, None]
+    bumps = np.kron(*map(square_root, factors)) / units[:, None]
+    return bumps * np.ravel(variances) @ bumps.T

@@ -1,13 +1,60 @@
-"""The search for the variances of the sparse priors, ARD and ASD/RD."""
+"""The sparse priors, ARD and ASD/RD, and the search for their variances."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from tonotope.strf.evidence.posterior import Statistics
+from tonotope.strf.evidence.basis import Basis
+from tonotope.strf.evidence.gram import Gram
+from tonotope.strf.evidence.posterior import Posterior, Solution, Statistics
+from tonotope.strf.priors.base import Prior, Settings
+from tonotope.strf.priors.covariance import square_root
+from tonotope.strf.priors.smoothness import SmoothPrior
 
 TOLERANCE = 0.01  # nats of evidence that the best single change would gain
 STEPS_PER_WEIGHT = 50
 CEILING = 1e6  # on a weight's prior signal-to-noise ratio; more loses the precision
 BATCH = 64  # rank-one updates that are gathered into one matrix product
+
+
+class SparsePrior(Prior):
+    """One variance for each weight, or for each local bump of a smooth prior."""
+
+    def __init__(self, smooth: SmoothPrior | None = None) -> None:
+        self.smooth, self.standardises = smooth, smooth is not None
+
+    def fit(
+        self,
+        statistics: Statistics,
+        noise_variance: float | None,
+        start: Settings,
+        frozen: bool,
+    ) -> Posterior:
+        shape, settings, converged = statistics.cross.shape, dict(start), True
+        variances, problem = settings.pop("variances", None), statistics
+        lag, channel = map(np.eye, shape)
+        if self.smooth and not frozen:
+            _, settings, converged = self.smooth.search(
+                statistics, start, noise_variance
+            )
+            del settings["variance"]
+        if self.smooth:
+            lag, channel = map(square_root, self.smooth.factors(shape, settings))
+        if self.smooth and not frozen:
+            bumps = Basis.whole(lag, channel)
+            gram, cross = bumps.rotate(statistics.gram), statistics.cross.ravel()
+            problem = replace(
+                statistics, stimulus=Gram(gram), cross=bumps.project(cross)
+            )
+        if not frozen:
+            variances, settled = relevant_variances(problem, noise_variance)
+            converged &= settled
+        active = np.flatnonzero(variances)
+        basis = Basis(lag, channel, active, np.sqrt(np.ravel(variances)[active]))
+        settings["variances"] = np.reshape(variances, shape)
+        return Solution(statistics, basis, noise_variance).posterior(
+            settings, converged
+        )
 
 
 def relevant_variances(

@@ -1,27 +1,45 @@
 """The one routine that fits weights and hyperparameters under any prior."""
 
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from tonotope.strf.design.machine import one_thread
-from tonotope.strf.evidence.basis import Basis
-from tonotope.strf.evidence.posterior import Posterior, Solution, Statistics
-from tonotope.strf.priors.covariance import axis_factor, square_root
-from tonotope.strf.priors.relevance import relevant_variances
-from tonotope.strf.priors.ridge import least_squares, ridge
-from tonotope.strf.priors.smoothness import climb, first_guess, smooth_solution
+from tonotope.strf.evidence.posterior import Posterior, Statistics, scale_variances
+from tonotope.strf.priors.base import Prior
+from tonotope.strf.priors.covariance import cauchy, gaussian
+from tonotope.strf.priors.relevance import SparsePrior
+from tonotope.strf.priors.ridge import Flat, Ridge
+from tonotope.strf.priors.smoothness import SmoothPrior
 
-PRIORS = ("none", "ridge", "ard", "asd", "asdrd", "ald", "auto")
+PRIORS: dict[str, Prior] = {
+    "none": Flat(),
+    "ridge": Ridge(),
+    "ard": SparsePrior(),
+    "asd": SmoothPrior(),
+    "asdrd": SparsePrior(SmoothPrior()),
+    "ald": SmoothPrior(gaussian),
+    # Heavy tails keep many weak directions, and their evidence is flat at the top.
+    "auto": SmoothPrior(
+        cauchy, "halfwidth", discounts=True, negligible=1e-2, tolerance=0.25
+    ),
+}
 DEFAULT_PRIOR = "auto"
-ENVELOPES = {"ald": "width", "auto": "halfwidth"}
+
+
+def as_prior(prior: str | Prior) -> Prior:
+    """Return the prior that a name stands for, or one that is an object already."""
+    if isinstance(prior, Prior):
+        return prior
+    if not isinstance(prior, str) or prior not in PRIORS:
+        raise ValueError(
+            f"prior must be one of {tuple(PRIORS)} or a SmoothPrior, not {prior!r}."
+        )
+    return PRIORS[prior]
 
 
 @one_thread()
 def maximise_evidence(
     statistics: Statistics,
-    prior: str,
+    prior: str | Prior,
     *,
     noise_variance: float | None = None,
     start: dict[str, Any] | None = None,
@@ -35,7 +53,7 @@ def maximise_evidence(
     Parameters
     ----------
     statistics : Statistics
-    prior : {"none", "ridge", "ard", "asd", "asdrd", "ald", "auto"}
+    prior : {"none", "ridge", "ard", "asd", "asdrd", "ald", "auto"} or Prior
     noise_variance : float, optional
         Holds :math:`\\sigma^2` at this value; otherwise it is estimated.
     start : dict, optional
@@ -46,70 +64,25 @@ def maximise_evidence(
     Returns
     -------
     Posterior
+
+    Examples
+    --------
+    >>> from tonotope.strf import LaggedDesign
+    >>> design = LaggedDesign([0, 1, 0, 2, 0, 0], n_lags=2)
+    >>> statistics = design.statistics(design.filter([[1], [3]]))
+    >>> maximise_evidence(statistics, "ridge").weights.round(3).tolist()
+    [[1.0], [3.0]]
     """
-    if prior not in PRIORS:
-        raise ValueError(f"prior must be one of {PRIORS}, not {prior!r}.")
-    if prior == "none":
-        return least_squares(statistics, noise_variance)
-    if frozen and not start:
+    prior, settings = as_prior(prior), dict(start or {})
+    if frozen and not (start or prior.flat):
         raise ValueError("frozen=True needs the hyperparameters, as start.")
-    settings = dict(start or {})
-    if start:
-        noise = noise_variance or start["noise_variance"]
+    if start and not prior.flat:
+        noise = settings.pop("noise_variance", None)
+        noise = noise_variance or noise
         noise_variance = noise if frozen else noise_variance
-        settings.pop("noise_variance", None)
-        settings = _rescale(settings, 1 / noise)
-
-    if prior == "ridge":
-        return ridge(
-            statistics, noise_variance, settings["variance"] if frozen else None
-        )
-    converged = True
-    if prior != "ard" and not frozen:
-        if "variance" not in settings:
-            settings.pop("variances", None)
-            guess = first_guess(statistics, ENVELOPES.get(prior), noise_variance)
-            settings = guess | settings
-        solution, settings, converged = climb(statistics, settings, noise_variance)
-    elif prior not in ("ard", "asdrd"):
-        solution = smooth_solution(statistics, settings, noise_variance)
-    if prior in ("ard", "asdrd"):
-        solution, settings, settled = _sparse(
-            statistics, settings, noise_variance, frozen
-        )
-        converged &= settled
-    return solution.posterior(_rescale(settings, solution.noise_variance), converged)
-
-
-def _rescale(settings: dict[str, Any], factor: float) -> dict[str, Any]:
-    """Convert prior variances to or from units of the noise variance."""
-    return {
-        name: value * float(factor) if name.startswith("variance") else value
-        for name, value in settings.items()
-    }
-
-
-def _sparse(
-    statistics: Statistics,
-    settings: dict[str, Any],
-    noise_variance: float | None,
-    frozen: bool,
-) -> tuple[Solution, dict[str, Any], bool]:
-    """ARD on the bumps of a smooth prior, or on the weights if it has no scales."""
-    shape = statistics.cross.shape
-    scales = {name: settings[name] for name in settings if name.endswith("scale")}
-    lag, channel = (square_root(axis_factor(a, n, scales)) for a, n in enumerate(shape))
-    if frozen:
-        variances, converged = np.ravel(settings["variances"]), True
-    else:
-        problem = statistics
-        if scales:
-            bumps = Basis.whole(lag, channel)
-            cross = bumps.project(statistics.cross.ravel())
-            gram = bumps.rotate(statistics.gram)
-            problem = replace(statistics, gram=gram, cross=cross, cache={})
-        variances, converged = relevant_variances(problem, noise_variance)
-    active = np.flatnonzero(variances)
-    basis = Basis(lag, channel, active, np.sqrt(variances[active]))
-    solution = Solution(statistics, basis, noise_variance)
-    return solution, scales | {"variances": variances.reshape(shape)}, converged
+        settings = scale_variances(settings, 1 / noise)
+        settings.pop("channel_units", None)
+    if not prior.standardises or statistics.stimulus.channel_units is None:
+        return prior.fit(statistics, noise_variance, settings, frozen)
+    even, units = statistics.standardised()
+    return prior.fit(even, noise_variance, settings, frozen).per_unit(units)

@@ -1,0 +1,119 @@
+"""What the estimators that filter a stimulus's history have in common."""
+
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.metrics import r2_score
+
+from tonotope.strf.design.inputs import Repeats, Response, Stimulus
+from tonotope.strf.design.lags import LaggedDesign
+from tonotope.strf.design.machine import one_thread
+
+
+class LaggedEstimator(RegressorMixin, BaseEstimator, ABC):
+    """Checks the data, and leaves each model its ``_fit`` and ``_predict``."""
+
+    n_lags: int
+    circular: bool
+    weights_: np.ndarray
+    converged_: bool
+    # Estimators that were pickled without these took silence to be zero.
+    silence: float | None = None
+    silence_: float = 0.0
+    _design_type: type[LaggedDesign] = LaggedDesign
+
+    def prepare(self, stimulus: Stimulus | LaggedDesign) -> LaggedDesign:
+        """Return an object that ``fit`` and ``predict`` take as the stimulus.
+
+        It keeps the work that depends on the stimulus alone, so that folds and
+        neurons can share it.
+        """
+        return self._design(stimulus, self.silence)
+
+    def fit(self, stimulus: Stimulus | LaggedDesign, response: Repeats) -> Self:
+        """Estimate the model.
+
+        Parameters
+        ----------
+        stimulus : array of shape (time, channel) or (time,), or a list of them
+            A list has one entry for each clip.
+        response : array of shape (repeat, time) or (time,), or a list of them
+            NaN marks a missing sample. Each bin counts in proportion to the
+            number of repeats that it has.
+        """
+        design = self.prepare(stimulus)
+        return self._fit_checked(design, Response.of(response, design.lengths))
+
+    @one_thread()
+    def _fit_checked(self, design: LaggedDesign, response: Response) -> Self:
+        """Estimate the model from a prepared stimulus and a checked response."""
+        response = response.without(design.unknown)
+        self._fit_stage(design.for_bins(response.bin_weights), response)
+        if not self.converged_:
+            warnings.warn(
+                f"{self!r} did not converge; its weights are the best found.",
+                ConvergenceWarning,
+                stacklevel=4,  # past fit and the decorator
+            )
+        return self
+
+    def _fit_stage(self, design: LaggedDesign, response: Response) -> Self:
+        """Estimate it as part of another model, which gives the bins and warns."""
+        self._fit(design, response)
+        self.silence_, self.n_features_in_ = design.silence, design.shape[1]
+        return self
+
+    def predict(self, stimulus: Stimulus | LaggedDesign) -> Any:
+        """Return the response expected on one repeat: (time,), or a list of them."""
+        design = self._fitted_design(stimulus)
+        return design.split(self._predict(design))
+
+    def score(self, stimulus: Stimulus | LaggedDesign, response: Repeats) -> float:
+        """Return the share of the mean response's variance that is predicted, R².
+
+        Noise keeps this below 1; :func:`predictive_power` allows for it. Missing
+        samples are skipped, and each bin counts in proportion to its repeats.
+        """
+        design = self._fitted_design(stimulus)
+        seen = Response.of(response, design.lengths)
+        prediction = self._predict(design)
+        return float(r2_score(seen.mean, prediction, sample_weight=seen.counts))
+
+    @abstractmethod
+    def _fit(self, design: Any, response: Response) -> None:
+        """Set the fitted attributes. The design has the response's bin weights."""
+
+    @abstractmethod
+    def _predict(self, design: Any) -> np.ndarray:
+        """Return the expected response, with the clips joined."""
+
+    def _design(self, stimulus: Any, silence: float | None) -> LaggedDesign:
+        if isinstance(stimulus, LaggedDesign):
+            if (stimulus.n_lags, stimulus.circular) != (self.n_lags, self.circular):
+                raise ValueError(
+                    "The stimulus was prepared with other n_lags or circular."
+                )
+            suits = isinstance(stimulus, self._design_type)
+            if suits and silence in (None, stimulus.silence):
+                return stimulus
+            stimulus = stimulus.clips if stimulus.several else stimulus.clips[0]
+        return self._design_type(stimulus, self.n_lags, self.circular, silence)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "weights_"):
+            raise NotFittedError(f"{self!r} has not been fitted; call fit first.")
+
+    def _fitted_design(self, stimulus: Stimulus | LaggedDesign) -> LaggedDesign:
+        self._check_fitted()
+        design = self._design(stimulus, self.silence_)
+        if design.shape != self.weights_.shape:
+            raise ValueError(
+                f"The model was fitted to {self.weights_.shape[1]} channels and "
+                f"{len(self.weights_)} lags, but is asked to predict from "
+                f"{design.shape[1]} channels and {design.n_lags} lags."
+            )
+        return design

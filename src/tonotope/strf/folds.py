@@ -1,0 +1,80 @@
+"""Deals time bins into folds, so that no stretch of stimulus is on both sides."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tonotope._checks import check_count
+
+# A stretch is a repeat if this many bins match, with enough changes not to be chance.
+STRETCH, LEAST_CHANGES = 40, 12
+# Repeats of less than this share of the stimulus cannot move a score.
+LEAST_SHARE = 0.05
+
+
+class Folds(NamedTuple):
+    """The fold that tests each bin, or -1; and what each fold may not train on."""
+
+    test: np.ndarray
+    hidden: list[np.ndarray]
+
+
+def make_folds(clips: list[np.ndarray], n_folds: Any) -> Folds:
+    """Return ``n_folds`` folds, or those of a scikit-learn splitter."""
+    lengths = [len(clip) for clip in clips]
+    if hasattr(n_folds, "split") or np.iterable(n_folds):
+        return _split(lengths, n_folds)
+    n_folds = check_count("n_folds", n_folds, least=2)
+    origin = first_occurrences(np.concatenate(clips))
+    new = origin == np.arange(len(origin))
+    clip = np.repeat(np.arange(len(clips)), lengths)
+    # A clip that is mostly a repeat of others is not counted as one.
+    fresh = np.bincount(clip, new) > np.array(lengths) / 2
+    test = np.zeros(len(origin), dtype=int)
+    if fresh.sum() > 1:
+        test = ((np.cumsum(fresh) - 1) % n_folds)[clip]
+    elif n_folds > new.sum():
+        raise ValueError(f"{new.sum()} time bins cannot make {n_folds} folds.")
+    else:
+        size, extra = divmod(int(new.sum()), n_folds)
+        test[new] = np.repeat(np.arange(n_folds), size + (np.arange(n_folds) < extra))
+    test = test[origin]
+    return Folds(test, [test == fold for fold in range(test.max() + 1)])
+
+
+def _split(lengths: list[int], splitter: Any) -> Folds:
+    """Split whole clips, or the bins of a single clip."""
+    sizes = lengths if len(lengths) > 1 else np.ones(lengths[0], dtype=int)
+    items = np.arange(len(sizes))
+    test, hidden = np.full(len(items), -1), []
+    splits = splitter.split(items) if hasattr(splitter, "split") else splitter
+    for fold, (trained, tested) in enumerate(splits):
+        if (test[tested] >= 0).any() or np.isin(items[tested], items[trained]).any():
+            raise ValueError(
+                "A splitter may test each clip or bin only once, and never one that it "
+                "trains on. For repeated splits, use scikit-learn's cross_val_score."
+            )
+        test[tested] = fold
+        hidden.append(np.repeat(~np.isin(items, items[trained]), sizes))
+    return Folds(np.repeat(test, sizes), hidden)
+
+
+def first_occurrences(stimulus: np.ndarray) -> np.ndarray:
+    """Return, for each bin, where its stretch of the stimulus was first played."""
+    bins, rng = np.arange(len(stimulus)), np.random.default_rng(0)
+    if len(bins) <= STRETCH:
+        return bins
+    # Each row, and then each stretch, becomes one number by a random hash.
+    mixed = stimulus @ rng.uniform(1, 2, stimulus.shape[1])
+    rows = np.round(1e6 * (mixed - mixed[0]) / (np.ptp(mixed) or 1)).astype(np.int64)
+    hashes = np.convolve(rows, rng.integers(2**62, size=STRETCH), "valid")
+    changes = np.convolve(np.diff(rows) != 0, np.ones(STRETCH - 1), "valid")
+    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
+    shifts = np.where(changes >= LEAST_CHANGES, bins[: len(hashes)] - first[which], 0)
+    # Each bin moves back by the shift of the latest repeated stretch that holds it.
+    shifts = np.pad(shifts, (0, STRETCH - 1))
+    latest = np.maximum.accumulate(np.where(shifts > 0, bins, 0))
+    origin = bins - np.where(bins - latest < STRETCH, shifts[latest], 0)
+    while (origin[origin] != origin).any():
+        origin = origin[origin]
+    return origin if np.mean(origin != bins) >= LEAST_SHARE else bins

@@ -1,0 +1,122 @@
+"""Fits are not misled by a stimulus's offset, units or repeats."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.signal import lfilter
+from scipy.special import expit
+
+from tonotope import strf
+from tonotope.strf.evidence.noise import effective_variance
+
+FIELD = strf.gabor_field(8, 8, channel_sd=1.5, lag=2, lag_sd=1)
+MODELS = [strf.STRF(8), strf.STRFSigmoid(8), strf.GLM(8), strf.AdaptiveSTRF(8)]
+every_model = pytest.mark.parametrize("model", MODELS, ids=repr)
+
+
+def counts_for(stimulus, rng):
+    rate = np.maximum(1 + 0.4 * strf.standard_drive(FIELD, stimulus), 0)
+    return rng.poisson(rate, (10, len(rate)))
+
+
+def likeness(weights):
+    return np.corrcoef(weights.ravel(), FIELD.ravel())[0, 1]
+
+
+@pytest.mark.parametrize(
+    "model", [*MODELS, strf.ContextModel(8, n_delays=2, reach=1)], ids=repr
+)
+def test_decibels_below_full_scale(model):
+    rng = np.random.default_rng(0)
+    clips = list(rng.normal(30, 20, (30, 30, 8)).clip(0, 80))
+    counts = np.split(counts_for(clips, rng), 30, axis=1)
+    expected = model.fit(clips, counts).predict(clips)
+    shifted = [clip - 80 for clip in clips]
+    assert_allclose(model.fit(shifted, counts).predict(shifted), expected, atol=1e-3)
+
+
+def test_an_offset_with_no_known_silence():
+    rng = np.random.default_rng(0)
+    clips = list(rng.normal(size=(30, 30, 8)))
+    counts = np.split(counts_for(clips, rng), 30, axis=1)
+    low, high = (strf.STRF(8).fit([c + k for c in clips], counts) for k in (-50, 1000))
+    assert_allclose(low.weights_, high.weights_, atol=1e-6)
+    assert likeness(low.weights_) > 0.97
+
+
+@every_model
+@pytest.mark.parametrize("units", [[1000, *[1] * 7], 10 ** (-0.9 * np.arange(8))])
+def test_channels_of_very_different_sizes(model, units):
+    rng = np.random.default_rng(0)
+    stimulus = rng.normal(size=(3000, 8))
+    model.fit(stimulus * units, counts_for(stimulus, rng))
+    assert likeness(model.weights_ * units) > 0.9
+
+
+def test_the_hyperparameters_still_give_the_prior():
+    rng = np.random.default_rng(0)
+    stimulus = rng.normal(size=(1000, 8))
+    response, stimulus = counts_for(stimulus, rng)[0], stimulus * 3 ** np.arange(8)
+    model = strf.STRF(8, "asd").fit(stimulus, response)
+    found = model.hyperparameters_
+    statistics = model.prepare(stimulus).statistics(response)
+    covariance = strf.prior_covariance((8, 8), **found)
+    dense = strf.log_evidence(statistics, covariance, found["noise_variance"])
+    assert model.log_evidence_ == pytest.approx(dense, abs=0.1)
+
+
+@pytest.mark.parametrize("form", ["loop", "listed twice", "loops in clips"])
+def test_repeats_of_the_stimulus_share_a_fold(form):
+    rng = np.random.default_rng(0)
+    noise, psth = rng.normal(size=(4, 100, 8)), np.exp(rng.normal(size=(4, 100)))
+    order = {"loop": [[0] * 12], "listed twice": [[0], [1], [2], [1], [2], [0]]}
+    order = order.get(form, [[0, 1, 2], [3, 0, 1], [2, 3, 0]])
+    clips = [np.concatenate(noise[each]) for each in order]
+    counts = [rng.poisson(np.concatenate(psth[each])) for each in order]
+    found = strf.cross_validate(strf.STRF(8), clips, counts, 5)
+    folds, played = np.concatenate(found.folds).reshape(-1, 100), np.ravel(order)
+    assert all((folds[played == n] == folds[played == n][0]).all() for n in set(played))
+    assert found.correlation < 0.15
+
+
+def test_both_measures_of_redundancy_find_bartletts():
+    rng = np.random.default_rng(0)
+    stimulus, noise = lfilter([1], [1, -0.9], rng.normal(size=(2, 200_000)))
+    truth = (1 + 0.81) / (1 - 0.81)
+    for n_lags in (1, 5):
+        found = strf.STRF(n_lags).fit(stimulus, noise).redundancy_
+        assert found == pytest.approx(truth, rel=0.1)
+    variance = effective_variance(noise, stimulus, np.ones(len(noise)))
+    assert variance / noise.var() == pytest.approx(truth, rel=0.1)
+
+
+def test_a_sigmoid_counts_each_bin_by_its_repeats():
+    rng = np.random.default_rng(0)
+    drive, n_repeats = rng.normal(size=400), rng.choice([1, 20], 400)
+    mean = rng.poisson(n_repeats * 3 * expit(2 * drive)) / n_repeats
+    weighted = strf.fit_sigmoid(drive, mean, n_repeats)
+    copied = strf.fit_sigmoid(np.repeat(drive, n_repeats), np.repeat(mean, n_repeats))
+    assert_allclose(weighted(drive), copied(drive), atol=0.03)
+
+
+def test_the_adapting_inputs_follow_their_formulas():
+    rng = np.random.default_rng(0)
+    stimulus = rng.uniform(0, 60, 400)
+    model = strf.AdaptiveSTRF(15).fit(stimulus, rng.poisson(stimulus / 20))
+
+    def running_mean(values, bins):
+        means = [0.0]
+        for value in values[:-1]:
+            means.append(means[-1] + (1 - np.exp(-1 / bins)) * (value - means[-1]))
+        return np.array(means)
+
+    level = stimulus / stimulus.std()
+    expected = [level]
+    for midpoint in level.mean() + np.array([-1, 0, 1]):
+        rate = expit(3 * (level - midpoint)) - expit(-3 * midpoint)
+        expected.append(np.maximum(rate - running_mean(rate, 1.95), 0))
+    contrast = 0.2 + running_mean(np.abs(level - running_mean(level, 1.95)), 19.5)
+    for bins in (0.375, 6):
+        expected.append(np.maximum(level - running_mean(level, bins), 0) / contrast)
+    for found, wanted in zip(model.transform(stimulus)[..., 0], expected, strict=True):
+        assert_allclose(found / found.max(), wanted / wanted.max(), atol=1e-10)
