@@ -10,7 +10,7 @@ import tonotope
 
 LIBRARY = Path(tonotope.__file__).parent
 SCIENCE = {"decoding", "strf", "identification"}
-SHARED = {"_checks", "_conditions", "limits"}
+SHARED = {"_checks", "_conditions", "_curves", "limits"}
 BASE = {*SHARED, "__version__", "options", "paths"}
 MAY_IMPORT = {
     **dict.fromkeys([*BASE, "__init__"], frozenset()),
@@ -18,9 +18,10 @@ MAY_IMPORT = {
     "results": BASE,
     "recordings": {*BASE, "results"},
     "teaching": {"paths"},
-    "analysis": {*BASE, *SCIENCE, "results", "recordings", "teaching"},
+    "analysis": {*BASE, *SCIENCE, "results", "recordings"},
     "publishing": {*BASE, "recordings", "teaching"},
-    "cli": {*BASE, "analysis", "publishing", "recordings"},
+    "cli_analyse": {*BASE, "analysis", "recordings", "results"},
+    "cli": {*BASE, "cli_analyse", "publishing", "recordings"},
 }
 MODULES = [file.relative_to(LIBRARY) for file in sorted(LIBRARY.rglob("*.py"))]
 

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from . import cli_analyse
 from .paths import current_book
-from .publishing import analyse
 
 Arguments = argparse.Namespace
 
@@ -64,7 +64,7 @@ def _fetch(arguments: Arguments) -> None:
 
 def _analyse(arguments: Arguments) -> None:
     """Turn your own recordings into a report."""
-    analyse.run(arguments)
+    cli_analyse.run(arguments)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -120,7 +120,7 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, default=Path("handouts"), metavar="DIR", help="a new folder"
     )
     command(_fetch).add_argument("dataset", nargs="*", help="only these data sets")
-    analyse.add_arguments(command(_analyse))
+    cli_analyse.add_arguments(command(_analyse))
     return parser
 
 

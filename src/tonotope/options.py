@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 ANALYSES = ("tones", "strf", "tuning")
+MODELS = ("linear", "sigmoid", "adaptive")
 TIME_MEASURES = ("s", "ms", "us", "samples")
 Column = str | int | None
 

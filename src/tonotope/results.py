@@ -73,7 +73,9 @@ class Results:
             for name, value in self.fits.get(unit, {}).items():
                 if isinstance(value, np.ndarray):
                     if name not in stacks:
-                        stacks[name] = np.full((len(self.table), *value.shape), np.nan)
+                        kind = np.float32 if value.dtype == np.float32 else float
+                        shape = len(self.table), *value.shape
+                        stacks[name] = np.full(shape, np.nan, kind)
                     stacks[name][row] = value
         settings = json.dumps({**self.settings, "notes": self.notes}, default=_plain)
         units = self.table.unit.to_numpy(dtype=str)
@@ -215,6 +217,12 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path]) -> 
             raise FileExistsError(
                 f"The results would replace {source}, which is one of your input "
                 "files. Choose another folder for them."
+            )
+    for path in earlier:
+        if not is_output(path):
+            raise FileExistsError(
+                f"The results would replace {path}, which tonotope did not write. "
+                "Choose another folder for them."
             )
     if earlier and not overwrite:
         raise FileExistsError(

@@ -19,6 +19,7 @@ from tonotope.decoding.simulator import (
     Simulator,
     random_tones,
 )
+from tonotope.decoding.thresholds import AreaMeasures, area_measures
 from tonotope.decoding.traces import (
     cut_epochs,
     detect_spikes,
@@ -30,6 +31,7 @@ from tonotope.decoding.tuning import (
     CharacteristicFrequency,
     ResponseArea,
     characteristic_frequency,
+    group_levels,
     response_area,
 )
 
@@ -38,6 +40,7 @@ __all__ = [
     "LEVELS",
     "SAMPLE_RATE",
     "STRAY_SPIKES",
+    "AreaMeasures",
     "BayesDecoder",
     "CharacteristicFrequency",
     "FourierPeaks",
@@ -49,11 +52,13 @@ __all__ = [
     "Simulator",
     "SpikeCounts",
     "SpikeLatency",
+    "area_measures",
     "binomial_interval",
     "characteristic_frequency",
     "cut_epochs",
     "detect_spikes",
     "find_triggers",
+    "group_levels",
     "group_tones",
     "mark_spikes",
     "match_trials",

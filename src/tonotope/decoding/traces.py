@@ -9,6 +9,8 @@ from scipy.ndimage import uniform_filter1d
 
 _MEDIAN_OF_ABSOLUTE_NORMAL = 0.6745
 
+GLITCH_SAMPLES = 3
+
 
 def _checked_trace(trace: ArrayLike, sample_rate: float) -> NDArray:
     """Return finite floating-point samples, with time along the last axis."""
@@ -35,7 +37,8 @@ def find_triggers(channel: ArrayLike, sample_rate: float) -> NDArray:
     """Return the time, in seconds, at which each pulse on a trigger channel rises.
 
     A pulse starts on passing 60% of the pulses' height, and ends on falling below
-    40%, so a noisy edge counts once. A pulse under way at the first sample starts at
+    40%, so a noisy edge counts once. A blip or dropout of up to three samples is ignored
+    among pulses four times as long. A pulse under way at the first sample starts at
     0. The channel must rest for at least a quarter of the time, so negate one whose
     pulses point down. To set a threshold yourself, pass ``channel > threshold``.
 
@@ -69,7 +72,19 @@ def find_triggers(channel: ArrayLike, sample_rate: float) -> NDArray:
             f"at {height.argmax() / sample_rate:g} s. Set any artefact to the resting "
             "value, or choose a threshold and pass channel > threshold."
         )
-    return rises / sample_rate
+    return _without_glitches(rises, np.append(falls, len(channel))) / sample_rate
+
+
+def _without_glitches(rises: NDArray, falls: NDArray) -> NDArray:
+    """Drop the blips, and bridge the dropouts, that are far briefer than the pulses."""
+    ends = falls[np.searchsorted(falls, rises)]
+    # The width of the pulse that holds the median raised sample.
+    widths = np.sort(ends - rises)
+    usual = widths[np.searchsorted(np.cumsum(widths), widths.sum() / 2)]
+    brief = min(GLITCH_SAMPLES, usual // 4)
+    first = np.append(True, rises[1:] - ends[:-1] > brief)
+    rises, ends = rises[first], ends[np.append(first[1:], True)]
+    return rises[(ends - rises > brief) | (ends == falls[-1])]
 
 
 def _starts(mask: NDArray) -> NDArray:

@@ -6,9 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tonotope._conditions import condition_means
+from tonotope.decoding.tip import tip_posterior
 
 _SIGNIFICANCE = 0.01
 _N_DRAWS = 999
+_MOST_LEVELS = 24
+# Levels this close are one level, calibrated; roved ones are grouped about this wide.
+_SAME_DB, _GROUP_DB = 2.5, 8
+# The tip is fitted up to this far above the first level that shows it.
+_FITTED_DB = 25
+_SHUFFLED_AT_ONCE = 2_000_000
 
 
 class ResponseArea(NamedTuple):
@@ -29,7 +36,7 @@ class CharacteristicFrequency(NamedTuple):
 
     #: The estimate.
     frequency: float
-    #: The lower end of its 95% bootstrap interval.
+    #: The lower end of its 95% credible interval.
     low: float
     #: The upper end.
     high: float
@@ -37,10 +44,14 @@ class CharacteristicFrequency(NamedTuple):
     tuned: bool
     #: The permutation test's p value, which is at least 0.001.
     p_value: float
-    #: The loudest level that the estimate used, in dB.
+    #: The quietest level by which the tuning is clear, in dB.
     level: float
-    #: The estimate from each bootstrap sample.
+    #: Draws from the posterior of the characteristic frequency.
     draws: NDArray
+    #: 1 if that frequency excites the unit, -1 if it suppresses it, 0 if untuned.
+    sign: int = 0
+    #: Whether the interval nears the lowest or highest tone, so the tip may lie beyond.
+    at_edge: bool = False
 
 
 def _checked_trials(
@@ -75,6 +86,11 @@ def response_area(
         In Hz.
     level : array of shape (trial,), optional
         In dB. Without it there is one row, at level 0.
+
+    Examples
+    --------
+    >>> response_area([1, 3, 0], [1000, 1000, 2000]).mean.tolist()
+    [[2.0, 0.0]]
     """
     response, frequency, level = _checked_trials(response, frequency, level)
     frequencies, column = np.unique(frequency, return_inverse=True)
@@ -87,80 +103,217 @@ def response_area(
     )
 
 
+def noise_variance(
+    response: ArrayLike, frequency: ArrayLike, level: ArrayLike | None
+) -> float:
+    """Return the variance among repeats of a tone; with none, between neighbours."""
+    response, frequency, level = _checked_trials(response, frequency, level)
+    order = np.lexsort([frequency, level])
+    response, same = response[order], np.diff([frequency[order], level[order]]) == 0
+    cell = np.cumsum(np.append(False, ~same.all(axis=0)))
+    if freedom := len(cell) - cell[-1] - 1:
+        return (
+            np.sum((response - condition_means(cell, response)[0][cell]) ** 2) / freedom
+        )
+    return float(np.median(np.diff(response) ** 2)) if len(response) > 1 else 0.0
+
+
+def group_levels(level: ArrayLike, frequency: ArrayLike) -> NDArray:
+    """Return each trial's level, grouped until most tones were played at each.
+
+    Levels that were calibrated tone by tone, or roved, leave no two tones to compare
+    at any one level. A group takes its trials' mean. Usual designs are not changed.
+
+    Examples
+    --------
+    >>> group_levels([49.5, 50.5, 69, 71], [1000, 2000, 1000, 2000]).tolist()
+    [50.0, 50.0, 70.0, 70.0]
+    """
+    level, tone = np.asarray(level), np.unique(frequency, return_inverse=True)[1]
+    values, exact = np.unique(level, return_inverse=True)
+
+    def crossed(group: NDArray) -> bool:
+        n_tones = np.bincount(np.unique([group, tone], axis=1)[0])[group].mean()
+        return group.max() < _MOST_LEVELS and n_tones >= max(2, (tone.max() + 1) / 2)
+
+    if len(values) == 1 or crossed(exact):
+        return level
+    group = np.cumsum(np.diff(values, prepend=values[0]) > _SAME_DB)[exact]
+    close = (
+        max(np.ptp(level[group == each]) for each in np.unique(group)) < 1.5 * _GROUP_DB
+    )
+    n_groups = min(round(np.ptp(values) / _GROUP_DB), 12)
+    while not (close and crossed(group)) and n_groups >= 0:
+        cuts = np.quantile(level, np.arange(1, n_groups) / max(n_groups, 1))
+        group = np.unique(np.searchsorted(cuts, level), return_inverse=True)[1]
+        close, n_groups = True, n_groups - 1
+    return condition_means(group, level)[0].round(1)[group]
+
+
 def characteristic_frequency(
     response: ArrayLike,
     frequency: ArrayLike,
     level: ArrayLike | None = None,
     seed: int | None = 0,
+    baseline: float | None = None,
 ) -> CharacteristicFrequency:
-    """Estimate the frequency to which a unit responds at the lowest level.
+    """Estimate the frequency that excites or suppresses a unit at the lowest level.
 
-    Levels are pooled from the quietest upwards until the response has a clear peak
-    over frequency, and the estimate is the centre of the symmetric bump that best
-    fits that peak. The bump stands on a free baseline, so spontaneous firing does
-    not bias it. "Clear" is judged by shuffling frequencies within each level, with
-    allowance for the search over bumps and levels. The interval comes from
-    resampling the pooled trials. The estimate never lies outside the tones played.
+    Levels are pooled from the quietest upwards until the response has a clear peak or
+    dip over frequency. "Clear" is judged by shuffling frequencies within each level,
+    with allowance for the search over shapes and levels, so the trials must have been
+    played in random order. The estimate is the tip of V-shaped areas, which may be
+    skewed, fitted to the levels around that one: it is their posterior's median. It
+    never lies outside the tones played.
 
     Parameters
     ----------
     response, frequency, level : arrays of shape (trial,)
         As for `response_area`. A larger level must be louder, so negate attenuations.
+        Levels are grouped by `group_levels`.
     seed : int
-        For the shuffles and the resampling.
+        For the shuffles and the draws.
+    baseline : float, optional
+        The response with no tone, which tells excitation from suppression. Without it
+        the unit is suppressed if a dip fits clearly better than a peak, or if it fits
+        as well and louder tones lower the response.
+
+    Examples
+    --------
+    >>> frequency = np.tile(1000 * 2 ** np.arange(0, 4.5, 0.5), 30)
+    >>> mean = 1 + 6 * np.exp(-2 * np.log2(frequency / 4000) ** 2)
+    >>> tip = characteristic_frequency(np.random.default_rng(0).poisson(mean), frequency)
+    >>> tip.low < 4000 < tip.high
+    True
     """
     response, frequency, level = _checked_trials(response, frequency, level)
     octaves, tone = np.unique(np.log2(frequency, dtype=float), return_inverse=True)
     if octaves.size < 3:
         raise ValueError(f"Tuning needs at least 3 frequencies, not {octaves.size}.")
-    rng = np.random.default_rng(seed)
-    played = np.eye(octaves.size)[tone]
-    _, bumps = _bumps(octaves, 41)
-
-    # Row 0 is the data, and the other rows are its shuffles.
-    levels, scores = np.unique(level), []
-    totals, residual = np.zeros((1 + _N_DRAWS, octaves.size)), np.zeros(response.size)
-    for each in levels:
-        here, so_far = level == each, level <= each
-        if np.ptp(response[here]):
-            residual[here] = response[here] - response[here].mean()
-        shuffles = rng.permuted(np.tile(residual[here], (_N_DRAWS, 1)), axis=1)
-        totals += np.vstack([residual[here], shuffles]) @ played[here]
-        scaled = totals / (residual[so_far].std() or 1)
-        scores.append(_fit(scaled, played[so_far].sum(axis=0), bumps).max(axis=1))
-    observed, null = np.array(scores)[:, :1], np.max(scores, axis=0)[1:]
-    p_values = (1 + np.sum(null >= observed - 1e-4, axis=1)) / (1 + _N_DRAWS)
+    rng, level = np.random.default_rng(seed), group_levels(level, frequency)
+    scores, null = _shuffle_test(response, octaves, tone, level, rng)
+    p_values = (1 + np.sum(null >= scores[..., None] - 1e-4, axis=-1)) / (1 + _N_DRAWS)
     p_value, clear = float(p_values.min()), p_values <= _SIGNIFICANCE
     if not clear.any():
         nan = np.nan
         return CharacteristicFrequency(nan, nan, nan, False, p_value, nan, np.empty(0))
 
-    loudest = levels[clear.argmax()]
-    residual, played = residual[level <= loudest], played[level <= loudest]
-    size = residual.size
-    resamples = rng.multinomial(size, np.full(size, 1 / size), _N_DRAWS)
-    weights = np.vstack([np.ones(size), resamples])
-    centres, bumps = _bumps(octaves, 161)
-    fits = _fit(weights * (residual / residual.std()) @ played, weights @ played, bumps)
-    estimates = 2 ** centres[fits.argmax(axis=1)]
-    low, high = np.quantile(estimates, [0.025, 0.975]).tolist()
+    sign = _sign(response, tone, level, scores[-1], baseline)
+    own = clear[:, int(sign < 0)]
+    first = np.unique(level)[np.argmax(own if own.any() else clear.any(axis=1))]
+    centre, spread = response.mean(), response.std()
+    centres, posterior = _tip(
+        sign * (response - centre) / spread, frequency, level, first
+    )
+    # Each point of the grid stands for the stretch around it.
+    edges = np.r_[centres[0], (centres[1:] + centres[:-1]) / 2, centres[-1]]
+    shares = np.r_[0.5, 0.025, 0.975, rng.random(_N_DRAWS)]
+    found = np.interp(shares, np.append(0, np.cumsum(posterior)), edges).round(5)
+    at_edge = found[1] < octaves[:2].mean() or found[2] > octaves[-2:].mean()
+    estimate, low, high = (2 ** found[:3]).tolist()
     return CharacteristicFrequency(
-        float(estimates[0]), low, high, True, p_value, float(loudest), estimates[1:]
+        estimate,
+        low,
+        high,
+        True,
+        p_value,
+        float(first),
+        2 ** found[3:],
+        sign,
+        bool(at_edge),
     )
 
 
-def _bumps(octaves: NDArray, n_centres: int) -> tuple[NDArray, NDArray]:
-    """Return the centres and values, (tone, bump), of round and flat-topped bumps."""
+def _shuffle_test(
+    response: NDArray,
+    octaves: NDArray,
+    tone: NDArray,
+    level: NDArray,
+    rng: np.random.Generator,
+) -> tuple[NDArray, NDArray]:
+    """Score the best peak and dip up to each level, and the best of all in shuffles."""
+    bumps, scores = _bumps(octaves), []
+    # Row 0 is the data, and the other rows are its shuffles.
+    totals, residual = np.zeros((1 + _N_DRAWS, octaves.size)), np.zeros(response.size)
+    for each in np.unique(level):
+        here, so_far = np.flatnonzero(level == each), level <= each
+        here = here[np.argsort(tone[here], kind="stable")]
+        if np.ptp(response[here]):
+            residual[here] = response[here] - response[here].mean()
+        tones, starts = np.unique(tone[here], return_index=True)
+        totals[0, tones] += np.add.reduceat(residual[here], starts)
+        n_parts = _N_DRAWS * len(here) // _SHUFFLED_AT_ONCE + 1
+        for rows in np.array_split(np.arange(1, 1 + _N_DRAWS), n_parts):
+            shuffles = rng.permuted(np.tile(residual[here], (len(rows), 1)), axis=1)
+            totals[np.ix_(rows, tones)] += np.add.reduceat(shuffles, starts, axis=1)
+        n_trials = np.bincount(tone[so_far], minlength=octaves.size)
+        fits = _fit(totals / (residual[so_far].std() or 1), n_trials, bumps)
+        scores.append([fits.max(axis=1), -fits.min(axis=1)])
+    return np.array(scores)[..., 0], np.max(scores, axis=(0, 1))[1:]
+
+
+def _sign(
+    response: NDArray,
+    tone: NDArray,
+    level: NDArray,
+    scores: NDArray,
+    baseline: float | None,
+) -> int:
+    """Say whether tones excite the unit or suppress it."""
+    if baseline is None:
+        # Squared, the scores are twice the log likelihoods of a peak and of a dip.
+        lead = scores[1] ** 2 - scores[0] ** 2
+        trend = np.corrcoef(response, level)[0, 1] if np.ptp(level) else 0
+        falls = trend * np.sqrt(len(level)) < -3
+        return -1 if lead > max(6, 0.1 * scores[0] ** 2) or (falls and lead > -6) else 1
+    means, n_trials = condition_means(tone, response)
+    errors = np.sqrt(noise_variance(response, tone + 1, None) / n_trials)
+    departures = (means - baseline) / np.maximum(errors, 1e-9 * response.std())
+    # A peak between suppressive flanks is still a peak.
+    return (
+        1
+        if departures.max() > min(-departures.min(), max(4, -departures.min() / 3))
+        else -1
+    )
+
+
+def _tip(
+    response: NDArray, frequency: NDArray, level: NDArray, first: float
+) -> tuple[NDArray, NDArray]:
+    """Return the posterior of the tip, from the levels around the first clear one."""
+    area = response_area(response, frequency, level)
+    centred = np.nan_to_num(area.mean - np.nanmean(area.mean, axis=1, keepdims=True))
+    above = area.levels - first
+    quiet = np.sum((centred * area.n_trials)[above <= 0], axis=0)
+    # A louder level helps only while it still favours the same tones.
+    agrees = np.logical_and.accumulate((above <= 0) | (centred @ quiet > 0))
+    rows = agrees & (np.abs(above) <= _FITTED_DB)
+    # Counts vary most where the response is strongest, which is what places the tip.
+    used = np.isin(level, area.levels[rows])
+    strong = used & np.isin(frequency, area.frequencies[quiet >= quiet.max() / 3])
+    noise = max(
+        noise_variance(response[s], frequency[s], level[s])
+        for s in (used, strong)
+        if s.any()
+    )
+    octaves = np.log2(area.frequencies, dtype=float)
+    return tip_posterior(
+        octaves, above[rows], area.mean[rows], area.n_trials[rows], noise
+    )
+
+
+def _bumps(octaves: NDArray) -> NDArray:
+    """Return round and flat-topped bumps, as (tone, bump)."""
     span = np.ptp(octaves)
     centre, width, flatness = np.meshgrid(
-        np.linspace(octaves[0], octaves[-1], n_centres),
+        np.linspace(octaves[0], octaves[-1], 41),
         np.geomspace(span / octaves.size / 2, span / 2, 16),
         [2, 5],
     )
     distance = np.abs(octaves[:, None] - centre.ravel()) / width.ravel()
     # The cap keeps the tails clear of subnormal numbers, which are slow.
     values = np.exp(-np.minimum(distance ** flatness.ravel(), 20))
-    return centre.ravel(), values.astype(np.float32)
+    return values.astype(np.float32)
 
 
 def _fit(totals: NDArray, n_trials: NDArray, bumps: NDArray) -> NDArray:

@@ -87,6 +87,13 @@ def fit_cell(
         Number of times to draw the trials with replacement, and fit again.
     seed : int or Generator
         For the bootstrap.
+
+    Examples
+    --------
+    >>> contrast = np.repeat([0, 0.05, 0.1, 0.2, 0.4, 0.8], 200)
+    >>> counts = np.random.default_rng(0).poisson(Cell(c50=0.2).mean(contrast))
+    >>> round(fit_cell(counts, contrast).parameters["c50"], 1)
+    0.2
     """
     check_family(noise)
     spikes, stimulus, weights = _distinct_trials(

@@ -73,6 +73,11 @@ def tuning_curve(
         The stimuli to report. By default, all that were shown, in rising order.
     period : float, optional
         For a circular stimulus, the value that is the same as 0, such as 360.
+
+    Examples
+    --------
+    >>> tuning_curve([0, 90, 360, np.nan], [4, 1, 6, 0], period=360).mean.tolist()
+    [5.0, 1.0]
     """
     stimulus = _tidy(stimulus, period)
     counts = trial_counts(counts, stimulus)

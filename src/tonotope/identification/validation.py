@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.stats import binom
 
 from tonotope import limits
 from tonotope._checks import check_values
@@ -76,18 +77,41 @@ class HeldOut:
 
         Only trials with ``at_least`` this many spikes are used.
         """
+        inside, mass, held = self._regions(level, at_least)
+        return Coverage(
+            claimed=float(mass.mean()),
+            observed=float(held.mean()),
+            standard_error=float(np.sqrt(mass @ (1 - mass)) / len(mass)),
+            size=float(inside.mean()),
+            n_trials=len(mass),
+        )
+
+    def coverage_test(self, level: float = 0.95, *, at_least: int = 0) -> float:
+        """Return the exact chance that honest regions would miss this often, or more.
+
+        Where few misses are expected, a standard error is no guide: one miss can be
+        many of them. The arguments are those of :meth:`coverage`.
+        """
+        _, mass, held = self._regions(level, at_least)
+        fewer = np.arange(np.count_nonzero(~held))
+        if not fewer.size:
+            return 1.0
+        chances = np.ones(1)
+        for each, n_trials in zip(*np.unique(mass, return_counts=True), strict=True):
+            own = binom.pmf(fewer[: n_trials + 1], n_trials, 1 - each)
+            chances = np.convolve(chances, own)[: len(fewer)]
+        return max(float(1 - chances.sum()), 0.0)
+
+    def _regions(
+        self, level: float, at_least: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each trial's region, its probability, and whether it held the truth."""
         chosen = self.counts >= at_least
         check_values(chosen.any(), at_least, "at_least must leave some trials")
         probability = self.probability[chosen]
         inside = highest_density(probability, level, axis=1)
         mass = np.minimum((probability * inside).sum(axis=1), 1)
-        return Coverage(
-            claimed=float(mass.mean()),
-            observed=float(inside[np.arange(len(inside)), self.index[chosen]].mean()),
-            standard_error=float(np.sqrt(mass @ (1 - mass)) / len(mass)),
-            size=float(inside.mean()),
-            n_trials=len(mass),
-        )
+        return inside, mass, inside[np.arange(len(inside)), self.index[chosen]]
 
     def calibration(self) -> np.ndarray:
         """Return the claimed and the observed coverage, a row for each of six levels.
@@ -130,6 +154,13 @@ def hold_out(
         The noise model to fit.
     n_folds : int
         Number of folds.
+
+    Examples
+    --------
+    >>> stimulus = np.tile([1, 2], 50)
+    >>> counts = np.random.default_rng(0).poisson(20 * stimulus - 19)
+    >>> round(hold_out(stimulus, counts).information(), 1)
+    1.0
     """
     check_family(noise)
     check_values(n_folds >= 2, n_folds, "n_folds must be at least 2")

@@ -1,0 +1,92 @@
+"""Tells a dependence on the stimulus from a drift in firing rate.
+
+When stimuli come in blocks, any drift makes their responses differ. What marks a true
+dependence is that the rate changes just when the stimulus does.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.fft import dct, idct
+from scipy.special import fdtrc
+
+from tonotope._conditions import condition_means
+
+Codes = NDArray[np.intp]
+N_DRAWS = 999
+MOST_POINTS = 1500
+BLOCKED = (
+    "The stimuli came in blocks, so a drift in rate could pass for tuning. The tests "
+    "allow for that, at some cost in power."
+)
+
+
+def is_blocked(stimulus: Codes) -> bool:
+    """Say whether the stimuli, numbered from 0, were far from shuffled in time."""
+    n_trials, shares = len(stimulus), np.bincount(stimulus) / len(stimulus)
+    n_stimuli, by_chance = np.count_nonzero(shares), shares @ shares
+    if not 1 < n_stimuli < n_trials:
+        return False
+    repeated = np.mean(np.diff(stimulus) == 0) - by_chance
+    if repeated > max(0.1, 3 * np.sqrt(by_chance * (1 - by_chance) / n_trials)):
+        return True
+    # Or the stimulus tells how far the recording had got.
+    waves = idct(np.eye(3, n_trials, k=1), norm="ortho")
+    share = np.array(
+        [np.sum(condition_means(stimulus, w)[0][stimulus] ** 2) for w in waves]
+    )
+    between, within = n_stimuli - 1, n_trials - n_stimuli
+    ratio = share / np.maximum(1 - share, 1e-12) * within / between
+    return bool(fdtrc(between, within, ratio).min() < 1e-3)
+
+
+def p_despite_drift(values: NDArray, stimulus: Codes, seed: int | None) -> float:
+    """Return the chance that drift and noise alone would follow the stimuli so well.
+
+    The statistic is the likelihood ratio of models with and without a mean for each
+    stimulus. Both have white noise, and a drift that is a random walk or a smooth
+    wander of any size. Its null distribution is simulated for each such drift, and
+    the least favourable is used.
+    """
+    # Long recordings are averaged over a few neighbouring trials of one stimulus.
+    step = -(-len(values) // MOST_POINTS)
+    run = np.cumsum(np.diff(stimulus, prepend=-1) != 0)
+    starts = np.flatnonzero(
+        np.diff(run * len(run) + np.arange(len(run)) // step, prepend=-1)
+    )
+    values = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
+    if not np.ptp(values):
+        return 1.0
+    spectra, bases, null = _design(stimulus[starts].astype(np.intp).tobytes(), seed)
+    observed = _ratio(dct(values, norm="ortho")[None, 1:], spectra, bases)
+    return float((1 + np.sum(null >= observed, axis=1).max()) / (1 + N_DRAWS))
+
+
+@lru_cache(maxsize=4)
+def _design(order: bytes, seed: int | None) -> tuple[NDArray, list[NDArray], NDArray]:
+    """Return each drift's spectrum, the stimuli whitened by it, and the null draws.
+
+    In the cosine basis these drifts are independent, with variances that fall as a
+    power of the frequency.
+    """
+    stimulus = np.unique(np.frombuffer(order, dtype=np.intp), return_inverse=True)[1]
+    frequency = np.arange(1, len(stimulus))
+    corners = np.geomspace(1, len(stimulus) / 2, 7)
+    drifts = [(corner / frequency) ** power for power in (2, 4) for corner in corners]
+    spectra = 1 + np.array([0 * frequency, *drifts])
+    columns = dct(np.eye(stimulus.max() + 1)[stimulus, 1:], norm="ortho", axis=0)[1:]
+    bases = [np.linalg.qr(columns / np.sqrt(s)[:, None])[0] for s in spectra]
+    noise = np.random.default_rng(seed).normal(size=(N_DRAWS, len(frequency)))
+    null = [_ratio(noise * np.sqrt(spectrum), spectra, bases) for spectrum in spectra]
+    return spectra, bases, np.array(null)
+
+
+def _ratio(series: NDArray, spectra: NDArray, bases: list[NDArray]) -> NDArray:
+    """Return twice the log likelihood ratio, for each row of cosine coefficients."""
+    without = series**2 @ (1 / spectra).T
+    whitened = zip(np.sqrt(spectra)[..., None], bases, strict=True)
+    explained = [np.sum((series @ (basis / sd)) ** 2, axis=1) for sd, basis in whitened]
+    misfits = [without, np.maximum(without - np.transpose(explained), 1e-12 * without)]
+    deviance = series.shape[1] * np.log(misfits) + np.log(spectra).sum(axis=1)
+    return deviance[0].min(axis=1) - deviance[1].min(axis=1)

@@ -1,0 +1,183 @@
+"""The analysis of tuning to any one number: curves, variability and certainty."""
+
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from tonotope._conditions import condition_means
+from tonotope.analysis import drift, pictures
+from tonotope.analysis.common import check_settings, gather
+from tonotope.analysis.comparison import Conditions
+from tonotope.analysis.timing import SIGNIFICANCE, SIGNS, Window, Windows
+from tonotope.identification import TuningCurve, fit_cell, hold_out, tuning_curve
+from tonotope.recordings import Experiment
+from tonotope.results import Results
+
+DEFAULT_WINDOW = (0.0, 0.2)
+COLUMNS = (
+    *("best_stimulus", "peak_count", "blank_count", "variance_ratio", "tuning_p"),
+    *("information_bits", "coverage_claimed", "coverage_observed", "coverage_se"),
+    *("region_size", "coverage_p", "at_edge"),
+)
+
+
+def tuning(
+    experiment: Experiment,
+    window: Window | None = None,
+    *,
+    period: float | None = None,
+    n_folds: int = 10,
+    seed: int = 0,
+) -> Results:
+    """Measure each unit's tuning curve, and test what one trial says of the stimulus.
+
+    Parameters
+    ----------
+    experiment : Experiment
+        From ``recordings.load_experiment("tuning", ...)``.
+    window : (float, float), optional
+        As for `tones`.
+    period : float, optional
+        Of a circular stimulus. It is 360 for a column of angles in degrees.
+    n_folds, seed : int
+        For the held-out certainty functions, and for the tests.
+
+    Examples
+    --------
+    >>> from tonotope import recordings
+    >>> results = tuning(recordings.load_experiment("tuning"), window=(0, 0.2))
+    >>> results.arrays["mean_count"].shape[0]
+    4
+    """
+    check_settings(experiment, "tuning", n_folds, seed)
+    stimulus, label = experiment.trials.stimulus.to_numpy(), experiment.label
+    angle = re.search("(?i)direction|orientation|angle", label)
+    if period is None and angle and np.nanmax(np.abs(stimulus)) > 90:
+        period = 360
+    design = tuning_curve(stimulus, np.zeros(len(stimulus)), period=period)
+    if len(design.values) < 2:
+        raise ValueError(f"With a period of {period:g}, every stimulus is the same.")
+    contrast = "contrast" in label.lower() and design.values[0] >= 0 and not period
+    windows = Windows(experiment, window, DEFAULT_WINDOW, seed)
+    conditions = Conditions(experiment, design.index + 1, seed)
+    order = np.argsort(design.index, kind="stable")
+    shown = np.append(design.values, np.nan)[design.index]
+
+    def analyse(unit: str) -> dict[str, Any]:
+        counts, baseline, found = windows.measure(unit)
+        seen = ~np.isnan(counts)
+
+        def curve_of(trials: NDArray[np.bool_]) -> TuningCurve:
+            some = trials & seen
+            return tuning_curve(shown[some], counts[some], values=design.values)
+
+        def in_condition(trials: NDArray[np.bool_]) -> dict[str, Any]:
+            own = _describe(curve_of(trials))
+            return {k: own[k] for k in ("best_stimulus", "peak_count", "mean_count")}
+
+        curve = curve_of(seen)
+        if not np.nansum(curve.mean):
+            raise ValueError("The unit is silent: it has no spikes in the window.")
+        found |= _describe(curve)
+        found["tuning_p"], blocked = _test(curve.index, counts[seen], seed)
+        tuned = found["tuning_p"] <= SIGNIFICANCE
+        if tuned and found["response"] == "none" and baseline is not None:
+            change = curve.mean - baseline
+            found["response"] = SIGNS[int(np.sign(change[np.nanargmax(abs(change))]))]
+        edges = not period and found["best_stimulus"] in design.values[[0, -1]]
+        found["at_edge"] = "best_stimulus" if tuned and edges else ""
+        if blocked and not tuned:
+            warnings.warn(
+                "No information is given: drift could explain it.", stacklevel=1
+            )
+        else:
+            found |= _identify(shown[seen], counts[seen], n_folds)
+        if contrast and tuned:
+            _add_contrast_curve(found, shown[seen], counts[seen], curve)
+        found |= conditions.compare(counts / np.diff(windows.of(unit)), in_condition)
+        raster = pictures.raster(experiment.counts(unit, windows.edges), order, shown)
+        return found | {"raster": raster}
+
+    columns = COLUMNS + ("c50", "exponent") * bool(contrast)
+    results = gather(analyse, experiment, pictures.TUNING, columns)
+    blocked = drift.is_blocked(design.index[design.index >= 0])
+    results.notes += [*[drift.BLOCKED] * blocked, *windows.notes, *conditions.notes]
+    results.settings |= {"window": windows.shared, "window_found": not windows.given}
+    results.settings |= {
+        "label": label,
+        "period": period,
+        "n_folds": n_folds,
+        "seed": seed,
+    }
+    results.shared |= {"stimulus_values": design.values, "repeats": design.repeats}
+    results.shared |= {"psth_edges": windows.edges, "conditions": conditions.names}
+    return results
+
+
+def _describe(curve: TuningCurve) -> dict[str, Any]:
+    return {
+        "best_stimulus": curve.values[np.nanargmax(curve.mean)],
+        "peak_count": np.nanmax(curve.mean),
+        "blank_count": curve.blank,
+        "variance_ratio": curve.variance_ratio,
+        "mean_count": curve.mean,
+        "count_variance": curve.variance,
+        "count_se": curve.standard_error,
+    }
+
+
+def _test(index: NDArray, counts: NDArray, seed: int) -> tuple[float, bool]:
+    """Return the chance of such tuning in an untuned unit, and if drift came into it."""
+    index, counts = index[index >= 0], counts[index >= 0]
+    groups = [counts[index == place] for place in np.unique(index)]
+    if len(groups) < 2 or not np.ptp(counts):
+        return (np.nan if len(groups) < 2 else 1.0), False
+    p_value, blocked = stats.kruskal(*groups).pvalue, drift.is_blocked(index)
+    if blocked:
+        p_value = max(
+            p_value, drift.p_despite_drift(np.sqrt(counts + 3 / 8), index, seed)
+        )
+    return p_value, blocked
+
+
+def _identify(stimulus: NDArray, counts: NDArray, n_folds: int) -> dict[str, Any]:
+    try:
+        test = hold_out(stimulus, counts, n_folds=n_folds)
+    except ValueError as error:
+        warnings.warn(f"No certainty functions. {error}", stacklevel=1)
+        return {}
+    coverage = test.coverage(0.95)
+    return {
+        "information_bits": test.information(),
+        "coverage_claimed": coverage.claimed,
+        "coverage_observed": coverage.observed,
+        "coverage_se": coverage.standard_error,
+        "coverage_p": test.coverage_test(0.95),
+        "region_size": coverage.size,
+        "calibration": test.calibration(),
+    }
+
+
+def _add_contrast_curve(
+    found: dict[str, Any], stimulus: NDArray, counts: NDArray, curve: TuningCurve
+) -> None:
+    """Add the half-saturation and exponent of a response that grows with contrast."""
+    full = 100 if curve.values[-1] > 1 else 1
+    contrast = np.nan_to_num(stimulus) / full
+    lower, upper = condition_means(1 * (contrast > np.mean(contrast)), counts)[0]
+    if len(set(contrast) - {0}) < 3 or upper <= lower or contrast.max() > 1:
+        warnings.warn(
+            "No c50: that needs three contrasts, and a response that grows with them.",
+            stacklevel=1,
+        )
+        return
+    fit = fit_cell(counts, contrast)
+    c50 = full * fit.parameters["c50"]
+    found |= {"c50": c50, "exponent": fit.parameters["exponent"]}
+    found["fitted_count"] = fit.cell.mean(curve.values / full)
+    if not curve.values[curve.values > 0][0] < c50 < curve.values[-1]:
+        found["at_edge"] = f"{found['at_edge']} c50".strip()

@@ -1,0 +1,127 @@
+"""A response area's threshold, bandwidth and monotonicity."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tonotope._curves import width_above
+from tonotope.decoding.tuning import ResponseArea, noise_variance, response_area
+
+# A tone drives a unit if it evokes this share of the largest response.
+CRITERION = 0.2
+# At threshold it must also be this many standard errors from the baseline.
+CLEAR = 2.5
+
+
+class AreaMeasures(NamedTuple):
+    """The result of `area_measures`. What the tones cannot show is NaN."""
+
+    #: The quietest level played that drives the unit near its best frequency, in dB.
+    threshold: float
+    #: The octaves that drive it at the first level 10 dB or more above threshold,
+    #: unless that is over 20 dB above. With one level, at that level.
+    bandwidth: float
+    #: Likewise at 20 dB or more above threshold, and under 30.
+    bandwidth_20: float
+    #: The response at the loudest level, as a share of that at the best level.
+    monotonicity: float
+    #: The names of the measures that lie at the edge of the tones played.
+    at_edge: tuple[str, ...]
+
+
+def area_measures(
+    response: ArrayLike,
+    frequency: ArrayLike,
+    level: ArrayLike | None,
+    tip: float,
+    baseline: float | None = None,
+    sign: int = 1,
+) -> AreaMeasures:
+    """Measure a response area around its characteristic frequency.
+
+    A tone drives the unit if it changes the response by a fifth of the largest change.
+
+    Parameters
+    ----------
+    response, frequency, level : arrays of shape (trial,)
+        As for `response_area`.
+    tip : float
+        The characteristic frequency, in Hz.
+    baseline : float, optional
+        The response with no tone. By default, the median at the quietest level.
+    sign : {1, -1}
+        Whether tones excite the unit or suppress it.
+
+    Examples
+    --------
+    >>> tone, level = np.meshgrid([1000, 2000, 4000, 8000, 16000], [20, 40, 60])
+    >>> counts = 5.0 * (level >= 40 + 20 * np.abs(np.log2(tone / 4000)))
+    >>> found = area_measures(counts.ravel(), tone.ravel(), level.ravel(), tip=4000)
+    >>> found.threshold, round(found.bandwidth, 1)
+    (40.0, 3.6)
+    """
+    area = response_area(response, frequency, level)
+    octaves, levels = np.log2(area.frequencies.astype(float)), area.levels
+    rest = np.nanmedian(area.mean[0]) if baseline is None else baseline
+    evoked = sign * (area.mean - rest)
+    place = float(np.interp(np.log2(tip), octaves, np.arange(len(octaves))))
+    near = np.abs(np.arange(len(octaves)) - place) < 1
+    at_tip = np.fmax.reduce(evoked[:, near], axis=1)
+    if not (peak := np.fmax.reduce(at_tip)) > 0:
+        return AreaMeasures(np.nan, np.nan, np.nan, np.nan, ())
+    # Just above threshold, trials vary about as much as they do at the quietest level.
+    quiet = np.asarray(response, float).copy()
+    if level is not None:
+        quiet[np.asarray(level) > levels[len(levels) // 3]] = np.nan
+    variance = max(noise_variance(quiet, frequency, level), 0)
+    error = np.sqrt(variance / area.n_trials[area.n_trials > 0].mean())
+    first = _first_driven(at_tip, max(CRITERION * peak, CLEAR * error), error)
+
+    def width(above: float) -> tuple[float, bool]:
+        beyond = levels - levels[first] - above
+        rows = np.flatnonzero((beyond > -1) & (beyond < 10 + (above == 10)))
+        rows = np.zeros(1, int) if len(levels) == 1 and above == 10 else rows
+        if not rows.size:
+            return np.nan, False
+        return _width(area, evoked[rows[0]], near, max(CRITERION * peak, error))
+
+    (bandwidth, cut), (bandwidth_20, cut_20) = width(10), width(20)
+    several = len(levels) > 1
+    edges = {
+        "threshold": several and not first,
+        "bandwidth": cut,
+        "bandwidth_20": cut_20,
+    }
+    return AreaMeasures(
+        float(levels[first]) if several else np.nan,
+        bandwidth,
+        bandwidth_20,
+        float(at_tip[-1] / peak) if several else np.nan,
+        tuple(name for name, at_edge in edges.items() if at_edge),
+    )
+
+
+def _first_driven(evoked: NDArray, least: float, error: float) -> int:
+    """Return the first level that passes, and that the next confirms unless it is sure."""
+    passes = evoked >= min(least, np.nanmax(evoked))
+    confirmed = np.append(evoked[1:] >= least / 2, True) | (evoked > 2 * CLEAR * error)
+    return int(np.argmax(passes & confirmed if (passes & confirmed).any() else passes))
+
+
+def _width(
+    area: ResponseArea, evoked: NDArray, near: NDArray[np.bool_], least: float
+) -> tuple[float, bool]:
+    """Return the octaves around the tip that pass, and whether they reach an edge."""
+    played = ~np.isnan(evoked)
+    octaves, values = np.log2(area.frequencies[played].astype(float)), evoked[played]
+    if not (values[near[played]] >= least).any():
+        return np.nan, False
+    # One tone that fails between two that clearly pass is noise.
+    bridge = np.minimum(values[:-2], values[2:])
+    values[1:-1] = np.where(
+        bridge > 2 * least, np.fmax(values[1:-1], least), values[1:-1]
+    )
+    return width_above(
+        octaves, values, np.where(near[played], values, 0).argmax(), least
+    )
