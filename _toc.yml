@@ -42,6 +42,7 @@ parts:
       - file: notebooks/20_your_strf
       - file: notebooks/21_your_tuning
       - file: book/files
+      - file: book/analyses
   - caption: Using the book
     chapters:
       - file: book/running

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 def width_above(
     places: NDArray, values: NDArray, peak: int | np.intp, least: float
 ) -> tuple[float, bool]:
-    """Return the span around `peak` where values reach `least`, and if an end cuts it."""
+    """Return the span about `peak` that reaches `least`, and if an end cuts it."""
     ends, cut = [], False
     for side in (np.arange(peak, -1, -1), np.arange(peak, len(values))):
         if (below := values[side] < least).any():

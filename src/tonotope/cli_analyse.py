@@ -34,7 +34,7 @@ def _add_files(command: ArgumentParser, name: str) -> None:
     add("--out", metavar="FOLDER", help="for the report and results", required=True)
     add("--overwrite", action="store_true", help="replace earlier results")
     if name == "strf":
-        add = command.add_mutually_exclusive_group(required=True).add_argument  # type: ignore[assignment]
+        add = command.add_mutually_exclusive_group(required=True).add_argument
         add("--sounds", metavar="PATH", help="a sound file, or a folder of them")
         add("--stimulus", metavar="PATH", help="a time-by-channel matrix, or a folder")
 
@@ -74,7 +74,8 @@ def run(arguments: Namespace) -> None:
     if "stimulus" in given and "bin_width" not in given:
         raise ValueError("--stimulus needs --bin-width, the seconds between its rows.")
     paths = [Path(given[n]).expanduser() for n in _FOR_LOADING[:4] if given.get(n)]
-    check_destination(out, overwrite, paths)
+    # A folder's own inputs are not yet known, so --overwrite cannot yet be advised.
+    check_destination(out, overwrite or any(map(Path.is_dir, paths)), paths)
     wanted = [*_FOR_LOADING, *reading_options(name), *["bin_width"] * (name == "strf")]
     experiment = load_experiment(
         name, **{n: given.pop(n) for n in wanted if n in given}

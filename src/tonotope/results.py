@@ -218,12 +218,6 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[Path]) -> 
                 f"The results would replace {source}, which is one of your input "
                 "files. Choose another folder for them."
             )
-    for path in earlier:
-        if not is_output(path):
-            raise FileExistsError(
-                f"The results would replace {path}, which tonotope did not write. "
-                "Choose another folder for them."
-            )
     if earlier and not overwrite:
         raise FileExistsError(
             f"{folder} already holds results. Choose another folder, or replace them "

@@ -35,6 +35,14 @@ EXEMPT = {
     "check_fit_score_takes_y": "The second argument is called response.",
     **dict.fromkeys(
         [
+            "check_transformer_general",
+            "check_transformer_data_not_an_array",
+            "check_transformer_preserve_dtypes",
+        ],
+        "AdaptiveSTRF.transform shows its inputs, and is no step of a pipeline.",
+    ),
+    **dict.fromkeys(
+        [
             "check_complex_data",
             "check_dtype_object",
             "check_estimators_empty_data_messages",

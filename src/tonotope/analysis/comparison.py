@@ -39,8 +39,8 @@ class Conditions:
             labels = list(map(label, found))
         if not 2 <= len(labels) <= MOST_CONDITIONS:
             raise ValueError(
-                f"{option('by')} compares 2 to {MOST_CONDITIONS} conditions, but {by!r} "
-                f"has {len(labels):,}."
+                f"{option('by')} compares 2 to {MOST_CONDITIONS} conditions, but "
+                f"{by!r} has {len(labels):,}."
             )
         self.names = [f"{by}={name}" for name in labels]
         if not self._complete(np.ones(len(stimulus), dtype=bool)).any():
@@ -87,7 +87,7 @@ class Conditions:
     def _complete(self, seen: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Mark the trials whose stimulus was seen in every condition."""
         counts = self._counts(self.codes[seen], self.stimulus[seen])
-        return seen & counts.all(axis=1)[self.stimulus]
+        return seen & (counts.min(axis=1) > 0)[self.stimulus]
 
     def _test(self, rates: NDArray, codes: Codes, stimulus: Codes) -> float:
         """The Cochran-Mantel-Haenszel test of mean scores, within each stimulus."""

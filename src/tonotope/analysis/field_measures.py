@@ -23,7 +23,8 @@ def describe_field(
 
     `spread` is 1, or each channel's size where that differs too much to ignore.
     """
-    weights, found = weights * spread, {}
+    found: dict[str, Any] = {}
+    weights = weights * spread
     sign = 1 if weights.max() >= -weights.min() else -1
     for name, own in {"peak": sign, "excitatory": 1, "inhibitory": -1}.items():
         lag, channel = np.unravel_index(np.argmax(own * weights), weights.shape)
@@ -33,7 +34,7 @@ def describe_field(
                 found[f"{name}_frequency_hz"] = frequencies[channel]
     best, own = ("excitatory", 1) if "excitatory_lag_s" in found else ("inhibitory", -1)
     lag, channel = round(found[f"{best}_lag_s"] / bin_width), found[f"{best}_channel"]
-    edges = ["peak_lag_s"] * (found["peak_lag_s"] == (len(weights) - 1) * bin_width)
+    edges = ["peak_lag_s"] * bool(found["peak_lag_s"] == (len(weights) - 1) * bin_width)
     found["peak_sign"] = sign
     if (n_channels := weights.shape[1]) > 1:
         profile = own * weights[lag]
@@ -80,7 +81,7 @@ def score(
 
 
 def _jackknife(columns: NDArray) -> tuple[NDArray, NDArray]:
-    """Return the scores and their errors, from the mean, prediction and mean's noise."""
+    """Return the scores and their errors, from a mean, prediction and noise."""
     y, p = columns[:2] - columns[:2].mean(axis=1, keepdims=True)
     terms = np.array([np.ones(len(y)), y, p, y * y, p * p, y * p, columns[2]])
     blocks = np.array([b.sum(axis=1) for b in np.array_split(terms, N_BLOCKS, axis=1)])

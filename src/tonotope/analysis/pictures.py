@@ -144,9 +144,9 @@ def _tones_overview(results: Results) -> Iterator[Section]:
         yield Section(
             "Tuning",
             [plot.picture("Each tuned unit's characteristic frequency and interval.")],
-            f"Tuned: {len(tuned)} of {len(results.fits)}, by a test that one untuned unit "
-            "in a hundred passes. Bars are 95% intervals. A frequency at either end may "
-            "really lie beyond the tones played.",
+            f"Tuned: {len(tuned)} of {len(results.fits)}, by a test that one untuned "
+            "unit in a hundred passes. Bars are 95% intervals. A frequency at either "
+            "end may really lie beyond the tones played.",
         )
     if "posterior" in shared:
         true, answer = (
@@ -172,9 +172,9 @@ def _tones_overview(results: Results) -> Iterator[Section]:
                     "True against decoded tone; right answers are on the diagonal."
                 )
             ],
-            f"From all units together, the tone was named on {shared['accuracy']:.1%} of "
-            f"held-out trials (95% interval {low:.1%} to {high:.1%}), where chance is "
-            f"{shared['chance']:.1%}. The decoder expected "
+            f"From all units together, the tone was named on {shared['accuracy']:.1%} "
+            f"of held-out trials (95% interval {low:.1%} to {high:.1%}), where chance "
+            f"is {shared['chance']:.1%}. The decoder expected "
             f"{shared['posterior'].max(axis=1).mean():.1%}, and its mean error was "
             f"{shared['octave_error']:.2f} octave.",
         )
@@ -223,9 +223,9 @@ def _tuning_overview(results: Results) -> Iterator[Section]:
             [plot.picture("Observed against claimed coverage, at six levels.")],
             "Each trial's count gives a region of likely stimuli, learned from other "
             "trials. Honest regions lie on the dashed line. The 95% regions missed too "
-            f"often, by an exact test at the 1% level, in {(tested.coverage_p <= 0.01).sum()} "
-            f"of {len(tested)} units. Information near zero or below means that a unit "
-            "says nothing of the stimulus.",
+            "often, by an exact test at the 1% level, in "
+            f"{(tested.coverage_p <= 0.01).sum()} of {len(tested)} units. Information "
+            "near zero or below means that a unit says nothing of the stimulus.",
         )
 
 
@@ -244,7 +244,7 @@ def _tuning_unit(fit: Fit, results: Results) -> Iterator[Picture]:
     )
     plot = Plot("Tuning curve", Scale.of_steps(label, values), y)
     plot.band(steps, mean - error, mean + error, BLUE)
-    plot.line(steps, fit.get("fitted_count", mean))
+    plot.line(steps, np.asarray(fit.get("fitted_count", mean)))
     plot.points(steps, mean)
     plot.points(
         np.searchsorted(values, fit["best_stimulus"]), fit["peak_count"], ORANGE
@@ -311,9 +311,9 @@ def _fields_overview(results: Results) -> Iterator[Section]:
             psth.picture("The PSTH averaged over units."),
             plot.picture("The stimulus by time and channel."),
         ],
-        f"The start of {shared['clips'][shared['shown_clip']]}, the clip played most. The "
-        "shaded part is fitted and scored. Check that the stimulus looks like what you "
-        "played, and that the response follows it.",
+        f"The start of {shared['clips'][shared['shown_clip']]}, the clip played most. "
+        "The shaded part is fitted and scored. Check that the stimulus looks like "
+        "what you played, and that the response follows it.",
     )
     table, kinds = results.table, results.settings["models"]
     reliable = table[table.reliable.eq(True)]
@@ -330,11 +330,11 @@ def _fields_overview(results: Results) -> Iterator[Section]:
     yield Section(
         "Held-out scores",
         [plot.picture("Each unit's correlation under each model.")],
-        f"Reliable units: {len(reliable)} of {len(results.fits)} (blue), by a test that "
-        "one noise unit in a hundred passes. "
+        f"Reliable units: {len(reliable)} of {len(results.fits)} (blue), by a test "
+        "that one noise unit in a hundred passes. "
         + (
-            f"Their median predictive power, the share of the repeatable response that a "
-            f"model explains, is: {', '.join(said)}."
+            "Their median predictive power, the share of the repeatable response "
+            f"that a model explains, is: {', '.join(said)}."
             if said
             else "Scores that allow for noise need a reliable unit and repeated clips."
         ),
@@ -369,7 +369,7 @@ def _fields_unit(fit: Fit, results: Results) -> Iterator[Picture]:
         main = weights is fit["weights"]
         if weights.shape[1] == 1:
             low, high = (
-                np.ravel(fit.get(f"weights_{end}", weights) if main else weights)
+                np.asarray((fit if main else {}).get(f"weights_{end}", weights))[:, 0]
                 for end in ("low", "high")
             )
             plot = Plot(title, x, Scale.of_values("Weight", [low, high]))

@@ -97,7 +97,7 @@ def strf(
         "seed": seed,
     }
     results.settings |= {"lowest": lowest or 500}
-    results.shared |= fitter.shared
+    results.shared |= fitter.shared | {"intercept": results.table.intercept.to_numpy()}
     return results
 
 
@@ -132,8 +132,8 @@ class _Fitter:
         self.batch = lru_cache(maxsize=1)(self._fit_batch)
         self.shown = int(np.bincount(self.clip).argmax())
         self.notes = [
-            f"The clips have {self.design.n_bins:,} bins, of which {sum(self.skipped):,} "
-            "at their starts are neither fitted nor scored.",
+            f"The clips have {self.design.n_bins:,} bins, of which "
+            f"{sum(self.skipped):,} at their starts are neither fitted nor scored.",
             *self.conditions.notes,
         ]
         if self.blocked:
@@ -189,7 +189,7 @@ class _Fitter:
                 own["linear"].removeprefix("No neuron could be fitted. The first: ")
             )
         response, (test, fit) = own["response"], own["linear"]
-        predictions, found = {"linear": test.prediction}, {}
+        predictions, found = {"linear": test.prediction}, dict[str, Any]()
         linear = getattr(fit, "linear_", fit)
         if linear is not fit:
             found["sigmoid"] = np.array(astuple(fit.sigmoid_))

@@ -52,7 +52,7 @@ def render(results: Results, layout: Layout, simulated: bool) -> str:
                 "name": name,
                 "failed": status != "ok",
                 "note": note,
-                "cells": [(_sort_key(row[n]), _text(row[n])) for n in columns],
+                "cells": [(_sort_key(row[n]), _brief(n, row[n])) for n in columns],
                 "numbers": {n: _text(v) for n, v in row.items() if _text(v) != "–"},
                 "pictures": list(layout.unit(fit, results)) if fit else [],
             }
@@ -83,6 +83,11 @@ def _text(value: Any) -> str:
     if pd.isna(value) or value == "":
         return "–"
     return value if isinstance(value, str) else number(value)
+
+
+def _brief(name: str, value: Any) -> str:
+    is_p = name == "p_value" or name.endswith("_p")
+    return "<0.001" if is_p and value < 0.001 else _text(value)
 
 
 def _sort_key(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Small plots written as SVG, as Matplotlib would take minutes over a report's units."""
+"""Small plots written as SVG: Matplotlib would take minutes over 500 units."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#e69f00", GREY, "#000
 
 
 class Scale(NamedTuple):
-    """An axis: its label and limits, and the place and text of its ticks if they are set."""
+    """An axis: its label and limits, and perhaps the place and text of each tick."""
 
     label: str
     low: float
@@ -46,7 +46,8 @@ class Scale(NamedTuple):
         """Return the ticks."""
         if self.ticks is not None:
             return self.ticks
-        places = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(self.low, self.high)
+        locator = MaxNLocator(5, steps=[1, 2, 5, 10])
+        places = np.array(locator.tick_values(self.low, self.high))
         inside = (places >= self.low - 1e-12) & (places <= self.high + 1e-12)
         return [(place, number(round(place, 12))) for place in places[inside]]
 
@@ -166,9 +167,8 @@ class Plot:
 
     def _text(self, x: float, y: float, text: str, anchor: str, more: str = "") -> None:
         shown = escape("".join(filter(str.isprintable, text)))
-        self.parts.append(
-            f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" {more}>{shown}</text>'
-        )
+        place = f'x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"'
+        self.parts.append(f"<text {place} {more}>{shown}</text>")
 
     def _upright(self, x: float, text: str) -> None:
         middle = (TOP + BOTTOM) / 2

@@ -62,14 +62,15 @@ class Timing:
 
 
 class Windows:
-    """The window in which each unit's spikes count: the user's, or one that is found."""
+    """The window in which each unit's spikes count, as given or as found."""
 
     def __init__(
         self, experiment: Experiment, given: Any, default: Window, seed: int | None
     ) -> None:
         self.experiment, self.edges = experiment, _epoch(experiment)
         given = experiment.settings.get("window") if given is None else given
-        self.given, self.notes = given is not None, []
+        self.given = given is not None
+        self.notes: list[str] = []
         self.timings = {}
         for unit in tqdm(experiment.units, "Timing", unit="unit", delay=2, leave=False):
             # Every unit gets the same draws, so that its company changes nothing.
@@ -246,7 +247,8 @@ def _find_episodes(counts: NDArray, edges: NDArray, rng: np.random.Generator) ->
     null = _scan(
         np.sum([turned[s] for turned, s in zip(turns, shifts, strict=True)], axis=0)
     )
-    totals, left, found = groups.sum(axis=0), np.ones(len(bins), dtype=bool), []
+    totals, left = groups.sum(axis=0), np.ones(len(bins), dtype=bool)
+    found: list[Episode] = []
 
     def chance() -> float:
         beaten = np.sum(null >= _scan(totals[None, left]) - 1e-9)

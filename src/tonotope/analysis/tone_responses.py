@@ -192,7 +192,7 @@ def _decode(
         )
         return
     counts = np.stack([experiment.counts(unit, edges) for unit in units], axis=1)
-    trials, kept = _complete(np.isnan(counts).any(axis=2))
+    trials, kept = _complete(np.isnan(counts.sum(axis=2)))
     if not (trials.all() and kept.all()):
         results.notes.append(
             f"The decoder uses the {kept.sum():,} units that were all recorded on "

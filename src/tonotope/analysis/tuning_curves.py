@@ -131,7 +131,7 @@ def _describe(curve: TuningCurve) -> dict[str, Any]:
 
 
 def _test(index: NDArray, counts: NDArray, seed: int) -> tuple[float, bool]:
-    """Return the chance of such tuning in an untuned unit, and if drift came into it."""
+    """Return the chance of such tuning by luck, and whether drift was allowed for."""
     index, counts = index[index >= 0], counts[index >= 0]
     groups = [counts[index == place] for place in np.unique(index)]
     if len(groups) < 2 or not np.ptp(counts):

@@ -103,7 +103,7 @@ def area_measures(
 
 
 def _first_driven(evoked: NDArray, least: float, error: float) -> int:
-    """Return the first level that passes, and that the next confirms unless it is sure."""
+    """Return the first level that passes clearly, or that the next confirms."""
     passes = evoked >= min(least, np.nanmax(evoked))
     confirmed = np.append(evoked[1:] >= least / 2, True) | (evoked > 2 * CLEAR * error)
     return int(np.argmax(passes & confirmed if (passes & confirmed).any() else passes))

@@ -37,10 +37,15 @@ def find_triggers(channel: ArrayLike, sample_rate: float) -> NDArray:
     """Return the time, in seconds, at which each pulse on a trigger channel rises.
 
     A pulse starts on passing 60% of the pulses' height, and ends on falling below
-    40%, so a noisy edge counts once. A blip or dropout of up to three samples is ignored
-    among pulses four times as long. A pulse under way at the first sample starts at
-    0. The channel must rest for at least a quarter of the time, so negate one whose
-    pulses point down. To set a threshold yourself, pass ``channel > threshold``.
+    40%, so a noisy edge counts once. A blip or dropout of up to three samples is
+    ignored among pulses four times as long. A pulse under way at the first sample
+    starts at 0. The channel must rest for at least a quarter of the time, so negate one
+    whose pulses point down. To set a threshold yourself, pass ``channel > threshold``.
+
+    Examples
+    --------
+    >>> find_triggers(np.tile([0, 0, 0, 5, 5], 3), sample_rate=10).tolist()
+    [0.3, 0.8, 1.3]
 
     Raises
     ------

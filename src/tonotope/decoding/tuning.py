@@ -10,7 +10,7 @@ from tonotope.decoding.tip import tip_posterior
 
 _SIGNIFICANCE = 0.01
 _N_DRAWS = 999
-_MOST_LEVELS = 24
+_MOST_LEVELS, _MOST_TONES = 24, 40
 # Levels this close are one level, calibrated; roved ones are grouped about this wide.
 _SAME_DB, _GROUP_DB = 2.5, 8
 # The tip is fitted up to this far above the first level that shows it.
@@ -138,7 +138,7 @@ def group_levels(level: ArrayLike, frequency: ArrayLike) -> NDArray:
 
     if len(values) == 1 or crossed(exact):
         return level
-    group = np.cumsum(np.diff(values, prepend=values[0]) > _SAME_DB)[exact]
+    group: NDArray = np.cumsum(np.diff(values, prepend=values[0]) > _SAME_DB)[exact]
     close = (
         max(np.ptp(level[group == each]) for each in np.unique(group)) < 1.5 * _GROUP_DB
     )
@@ -182,7 +182,8 @@ def characteristic_frequency(
     --------
     >>> frequency = np.tile(1000 * 2 ** np.arange(0, 4.5, 0.5), 30)
     >>> mean = 1 + 6 * np.exp(-2 * np.log2(frequency / 4000) ** 2)
-    >>> tip = characteristic_frequency(np.random.default_rng(0).poisson(mean), frequency)
+    >>> counts = np.random.default_rng(0).poisson(mean)
+    >>> tip = characteristic_frequency(counts, frequency)
     >>> tip.low < 4000 < tip.high
     True
     """
@@ -192,7 +193,8 @@ def characteristic_frequency(
         raise ValueError(f"Tuning needs at least 3 frequencies, not {octaves.size}.")
     rng, level = np.random.default_rng(seed), group_levels(level, frequency)
     scores, null = _shuffle_test(response, octaves, tone, level, rng)
-    p_values = (1 + np.sum(null >= scores[..., None] - 1e-4, axis=-1)) / (1 + _N_DRAWS)
+    beaten: NDArray = np.sum(null >= scores[..., None] - 1e-4, axis=-1)
+    p_values: NDArray = (1 + beaten) / (1 + _N_DRAWS)
     p_value, clear = float(p_values.min()), p_values <= _SIGNIFICANCE
     if not clear.any():
         nan = np.nan
@@ -281,6 +283,10 @@ def _tip(
     response: NDArray, frequency: NDArray, level: NDArray, first: float
 ) -> tuple[NDArray, NDArray]:
     """Return the posterior of the tip, from the levels around the first clear one."""
+    tones, tone = np.unique(frequency, return_inverse=True)
+    if len(tones) > _MOST_TONES:
+        group = tone * _MOST_TONES // len(tones)
+        frequency = 2 ** condition_means(group, np.log2(frequency))[0][group]
     area = response_area(response, frequency, level)
     centred = np.nan_to_num(area.mean - np.nanmean(area.mean, axis=1, keepdims=True))
     above = area.levels - first

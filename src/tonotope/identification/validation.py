@@ -105,7 +105,7 @@ class HeldOut:
     def _regions(
         self, level: float, at_least: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each trial's region, its probability, and whether it held the truth."""
+        """Return each trial's region, its probability, and if it held the truth."""
         chosen = self.counts >= at_least
         check_values(chosen.any(), at_least, "at_least must leave some trials")
         probability = self.probability[chosen]

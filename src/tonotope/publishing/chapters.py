@@ -152,6 +152,7 @@ def _library_files(text: str) -> list[Path]:
     """Return our modules that code imports, directly or not, a package at a time."""
     files = {*LIBRARY.glob("*.py"), LIBRARY / "publishing/execution.py"}
     files.remove(LIBRARY / "cli.py")
+    files.remove(LIBRARY / "cli_analyse.py")
     unused = {file.parent.name for file in LIBRARY.glob("*/__init__.py")}
     while used := unused & set(re.findall(r"\w+", " ".join(OWN_IMPORT.findall(text)))):
         unused -= used

@@ -1,8 +1,10 @@
 """Receptive fields on a stimulus that has passed through adapting inputs."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils import Tags, TransformerTags
 
 from tonotope.strf.design.inputs import Response, Stimulus
 from tonotope.strf.estimator import LaggedEstimator
@@ -71,6 +73,9 @@ class AdaptiveSTRF(LaggedEstimator):
         self.n_lags = n_lags
         self.circular = circular
         self.silence = silence
+
+    def __sklearn_tags__(self) -> Tags:
+        return replace(super().__sklearn_tags__(), transformer_tags=TransformerTags())
 
     def _fit(self, design: AdaptiveDesign, response: Response) -> None:
         mean, bin_weights = response.mean, response.bin_weights

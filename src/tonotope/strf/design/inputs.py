@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 
 # (time, channel) or (time,), or a list with one of them for each clip.
 Stimulus = ArrayLike | list[np.ndarray]
@@ -27,7 +28,9 @@ def _named_arrays(data: Any, name: str) -> list[tuple[str, np.ndarray]]:
     for index, clip in enumerate(data if several else [data]):
         label = f"Clip {index} of the {name}" if several else f"The {name}"
         try:
-            if np.iscomplexobj(clip):
+            if issparse(clip):
+                raise TypeError("it is sparse, so call its toarray")
+            if np.asarray(clip).dtype.kind == "c":
                 raise TypeError("it is complex")
             if np.ma.isMaskedArray(clip):
                 clip = np.ma.filled(clip.astype(float), np.nan)
