@@ -106,8 +106,12 @@ def test_any_small_problem_gives_a_finite_fit(prior):
         n_bins, n_lags, n_channels = rng.integers([3, 1, 1], [40, 9, 5])
         stimulus = rng.normal(size=(n_bins, n_channels)).cumsum(axis=seed % 2)
         response = rng.normal(size=n_bins) + seed % 3 * stimulus[:, 0]
-        model = STRF(n_lags, prior).fit(stimulus, response)
-        assert np.isfinite(model.predict(stimulus)).all()
+        model = STRF(n_lags, prior, silence=0).fit(stimulus, response)
+        # Shrinkage puts the fit between the mean and least squares.
+        rows = np.c_[np.ones(n_bins), lagged_design(stimulus, n_lags)]
+        least = np.var(response - rows @ np.linalg.lstsq(rows, response)[0])
+        misfit = np.var(response - model.predict(stimulus))
+        assert least - 1e-6 <= misfit <= response.var() + 1e-9
 
 
 @pytest.mark.parametrize("prior", ["ridge", "asd", "ald", "auto"])

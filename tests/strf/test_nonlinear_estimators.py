@@ -93,7 +93,8 @@ def test_tiny_and_degenerate_problems_give_finite_fits(kind, prior):
         (2, one_hot, rng.poisson(1 + 3 * one_hot[:, 0])),
     ]:
         model = kind(n_lags) if kind is strf.AdaptiveSTRF else kind(n_lags, prior)
-        assert np.isfinite(model.fit(stimulus, response).predict(stimulus)).all()
+        # No model may fit its own data much worse than their mean does.
+        assert model.fit(stimulus, response).score(stimulus, response) > -0.2
 
 
 def test_company_and_a_silent_cell_change_nothing(model):

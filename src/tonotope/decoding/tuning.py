@@ -193,9 +193,9 @@ def characteristic_frequency(
         raise ValueError(f"Tuning needs at least 3 frequencies, not {octaves.size}.")
     rng, level = np.random.default_rng(seed), group_levels(level, frequency)
     scores, null = _shuffle_test(response, octaves, tone, level, rng)
-    beaten: NDArray = np.sum(null >= scores[..., None] - 1e-4, axis=-1)
-    p_values: NDArray = (1 + beaten) / (1 + _N_DRAWS)
-    p_value, clear = float(p_values.min()), p_values <= _SIGNIFICANCE
+    p_values = (1 + np.sum(null >= scores[..., None] - 1e-4, axis=-1)) / (1 + _N_DRAWS)
+    p_value = float(p_values.min())
+    clear = np.asarray(p_values <= _SIGNIFICANCE)
     if not clear.any():
         nan = np.nan
         return CharacteristicFrequency(nan, nan, nan, False, p_value, nan, np.empty(0))
@@ -210,7 +210,8 @@ def characteristic_frequency(
     # Each point of the grid stands for the stretch around it.
     edges = np.r_[centres[0], (centres[1:] + centres[:-1]) / 2, centres[-1]]
     shares = np.r_[0.5, 0.025, 0.975, rng.random(_N_DRAWS)]
-    found = np.interp(shares, np.append(0, np.cumsum(posterior)), edges).round(5)
+    found = np.asarray(np.interp(shares, np.append(0, np.cumsum(posterior)), edges))
+    found = found.round(5)
     at_edge = found[1] < octaves[:2].mean() or found[2] > octaves[-2:].mean()
     estimate, low, high = (2 ** found[:3]).tolist()
     return CharacteristicFrequency(

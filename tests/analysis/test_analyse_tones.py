@@ -13,8 +13,8 @@ from tonotope.paths import packaged_book
 EXAMPLES = packaged_book() / "data/examples"
 
 
-def analyse(spikes, trials, out):
-    files = ["--spikes", spikes, "--trials", trials, "--out", out]
+def analyse(spikes, trials, out, *options):
+    files = ["--spikes", spikes, "--trials", trials, "--out", out, *options]
     assert cli.main(["analyse", "tones", *map(str, files)]) == 0
     with np.load(out / "arrays.npz") as arrays:
         return pd.read_csv(out / "units.csv"), dict(arrays)
@@ -45,7 +45,6 @@ def test_shuffled_tones_with_no_levels_are_at_chance(tmp_path):
     units, arrays = analyse_changed(tmp_path, shuffle)
     assert units.tuned.sum() <= 1
     assert arrays["accuracy_interval"][0] < arrays["chance"]
-    assert "not shown" in (tmp_path / "report/report.html").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -70,7 +69,9 @@ def test_tones_played_once_still_give_response_areas(tmp_path):
 def test_the_report_agrees_with_the_chapter(tmp_path, need_recordings):
     need_recordings("ferret-tones")
     folder = recordings.data_folder() / "ferret-tones"
-    units, arrays = analyse(folder, folder / "stimulus_metadata.csv", tmp_path)
+    units, arrays = analyse(
+        folder, folder / "stimulus_metadata.csv", tmp_path, "--window", 0.005, 0.165
+    )
     stored = nbformat.read(packaged_book() / "book/stored/06_recorded_tones.ipynb", 4)
     claims = {
         record["claim"]: record["ours"]

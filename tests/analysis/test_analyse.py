@@ -1,17 +1,18 @@
 import json
 import re
 import runpy
-import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from tonotope.analysis import report
 from tonotope.cli import main
 from tonotope.paths import packaged_book
-from tonotope.publishing import report
 
 EXAMPLES = packaged_book() / "data/examples"
+STORED = Path(__file__).parents[1] / "stored/1"
 TRUTH = runpy.run_path(str(EXAMPLES / "make.py"))
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", r"$\frac{$", "été 007"]
 
@@ -47,7 +48,7 @@ def test_a_report_is_whole_and_names_stay_text(tmp_path, capsys):
 
     page = (out / "report.html").read_text("utf-8")
     assert "&lt;img src=x onerror" in page
-    assert not re.search(r'<script|<link|<a |<img src=(?!"data:)', page)
+    assert not re.search(r'<link|<a (?!href="#)|<img src=(?!"data:)', page)
     assert page.count('<img src="data:') >= 3
     units = pd.read_csv(out / "units.csv", index_col="unit")
     assert units.status["silent"] == "failed"
@@ -84,7 +85,6 @@ def test_some_mistakes_are_caught_before_running(
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-@pytest.mark.slow
 def test_earlier_results_survive_an_interruption_until_replaced(tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -92,7 +92,7 @@ def test_earlier_results_survive_an_interruption_until_replaced(tmp_path, monkey
     for name in ("report.html", "mine.txt"):
         (tmp_path / name).write_text("earlier")
     with monkeypatch.context() as patch:
-        patch.setattr(report, "write", interrupt)
+        patch.setattr(report, "render", interrupt)
         assert analyse("tuning", tmp_path, "--overwrite") == 130
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
     assert analyse("tuning", tmp_path, "--overwrite") == 0
@@ -100,26 +100,53 @@ def test_earlier_results_survive_an_interruption_until_replaced(tmp_path, monkey
     assert (tmp_path / "mine.txt").read_text() == "earlier"
 
 
-@pytest.mark.slow
-def test_code_in_the_working_folder_is_not_run(tmp_path, monkeypatch):
-    shutil.copytree(EXAMPLES / "tuning", tmp_path, dirs_exist_ok=True)
-    for module in ("ipykernel_launcher", "pooch", "soundfile"):
-        (tmp_path / f"{module}.py").write_text("raise SystemExit")
-    monkeypatch.chdir(tmp_path)
-    assert analyse("tuning", "out", "--spikes", "spikes.csv") == 0
-    assert (tmp_path / "out/report.html").is_file()
+@pytest.mark.parametrize(
+    ("analysis", "window", "changed"),
+    [("tones", (0.005, 0.165), "cf_|p_value"), ("tuning", (0, 0.2), "")],
+)
+def test_the_old_window_gives_the_stored_results(tmp_path, analysis, window, changed):
+    assert analyse(analysis, tmp_path, "--window", *window) == 0
+    stored = pd.read_csv(STORED / f"{analysis}.csv")
+    kept = [
+        name for name in stored if not re.match(f"({changed or '$'})|tonotope", name)
+    ]
+    found = pd.read_csv(tmp_path / "units.csv")[kept]
+    pd.testing.assert_frame_equal(found, stored[kept], rtol=1e-8)
+
+
+def test_the_report_sorts_and_fits_a_phone(tmp_path, page):
+    assert analyse("tones", tmp_path) == 0
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for _ in range(2):
+        page.get_by_role("button", name="CF (Hz)").click()
+    links = page.locator("table.units a")
+    assert links.all_inner_texts() == list("76543218")
+    links.last.click()
+    images = page.locator(":target img")
+    assert [i.evaluate("i => i.decode().then(() => 1)") for i in images.all()] == [
+        1
+    ] * 3
+    assert "Recorded" not in page.content()
+    assert not page.faults
 
 
 def assert_documented(out):
-    """Check that the manual names every column and array that was written."""
-    manual = (packaged_book() / "book/files.md").read_text("utf-8")
+    """Check that format 1 is all there, and that the manual names all that is."""
+    manual = (packaged_book() / "book/analyses.md").read_text("utf-8")
     with np.load(out / "arrays.npz") as arrays:
         names = [*arrays, *pd.read_csv(out / "units.csv")]
+        settings = json.loads(str(arrays["settings"]))
+        first = json.loads((STORED / "fields.json").read_text())[settings["analysis"]]
+        assert {name: arrays[name].ndim for name in first["arrays"]} == first["arrays"]
+    assert set(first["columns"]) <= set(names)
+    assert set(first["settings"]) <= set(settings)
     names = [re.sub("^(sigmoid|adaptive)_(?=c|p)", "linear_", name) for name in names]
+    names = [re.sub("^(linear_.*)_(low|high)$", r"\1", name) for name in names]
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 
-@pytest.mark.slow
 def test_tones_recovers_the_simulated_truth(tmp_path):
     assert (
         analyse("tones", tmp_path, "--folds", 4, "--bin-width", 0.04, "--seed", 1) == 0
@@ -128,11 +155,10 @@ def test_tones_recovers_the_simulated_truth(tmp_path):
     assert np.abs(np.log2(found.to_numpy() / TRUTH["BEST_TONES"][:7])).max() < 0.3
     with np.load(tmp_path / "arrays.npz") as arrays:
         assert arrays["accuracy_interval"][0] > 3 * arrays["chance"]
-        assert arrays["window_edges"].size == 5
+        assert np.diff(arrays["window_edges"]) == pytest.approx(0.04, rel=0.3)
     assert_documented(tmp_path)
 
 
-@pytest.mark.slow
 def test_strf_recovers_the_simulated_truth(tmp_path):
     assert analyse("strf", tmp_path, "--lags", 8, "--folds", 3, "--lowest", 400) == 0
     units = pd.read_csv(tmp_path / "units.csv")

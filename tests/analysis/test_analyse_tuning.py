@@ -31,7 +31,7 @@ def analyse(folder, stimulus, units):
     spikes.to_csv(folder / "spikes.csv", index=False)
     command = [Path(sys.executable).with_name("tonotope"), "analyse", "tuning"]
     files = ["--spikes", "spikes.csv", "--trials", "trials.csv", "--out", "report"]
-    subprocess.run([*command, *files], cwd=folder, check=True)
+    subprocess.run([*command, *files, "--window", "0", "0.2"], cwd=folder, check=True)
     table = pd.read_csv(folder / "report/units.csv", index_col="unit")
     return table, np.load(folder / "report/arrays.npz")
 
@@ -89,7 +89,7 @@ def test_directions_wrap_and_awkward_units_do_not_stop_the_rest(tmp_path):
     assert arrays["repeats"].tolist() == [12, 6, 6, 6]
     assert table.best_stimulus["tuned $x^$"] == 270
     assert table.status["constant"] == "ok"
-    assert "silent" in table.note["late"]
+    assert table.status["late"] == "failed"
 
 
 def test_single_trials_still_give_a_tuning_curve(tmp_path):

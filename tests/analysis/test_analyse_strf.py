@@ -72,7 +72,7 @@ def test_the_report_agrees_with_the_chapter(tmp_path, need_recordings):
     (tmp_path / "sounds").mkdir()
     for name, sound in zip(names, ferret.sounds, strict=True):
         soundfile.write(tmp_path / "sounds" / name, sound, ferret.rate, "FLOAT")
-    onsets = 1 + 6.0 * np.arange(400)
+    onsets = 1 + 6.0 * np.arange(400).reshape(20, 20).T.ravel()
     trials = pd.DataFrame({"onset": onsets, "sound": np.repeat(names, 20)})
     trials.to_csv(tmp_path / "trials.csv", index=False)
     spikes = [
