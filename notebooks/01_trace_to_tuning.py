@@ -385,9 +385,10 @@ print(f"Truth:          {true_frequencies[2]} Hz")
 
 # %% [markdown]
 # The centre of mass is good enough for so quiet a neuron. Spontaneous spikes would drag
-# it towards the middle of the range, so the library fits a bump that stands on a
-# baseline. It also checks that there is a bump to fit, and reports `tuned=False` if
-# not. Here are all five neurons.
+# it towards the middle of the range, and so would lopsided tuning. So the library fits
+# V-shaped response areas that stand on a baseline and may lean either way. It weighs
+# each by how well it fits, and its interval holds 95% of that weight. It also checks
+# that there is tuning to fit, and reports `tuned=False` if not. Here are all five neurons.
 
 # %% tags=["hide-input"]
 fits = [
@@ -422,7 +423,7 @@ axes[1].legend(loc="upper left")
 errors = np.abs(np.log2([fit.frequency for fit in fits] / true_frequencies))
 show(
     figure,
-    f"Tuning curves at 40 dB (top), and characteristic frequencies with 95% bootstrap intervals (bottom). The estimates miss the truth by {errors.mean():.2f} octave on average. A curve that runs off the end of the tones is harder to centre.",
+    f"Tuning curves at 40 dB (top), and characteristic frequencies with 95% intervals (bottom). The estimates miss the truth by {errors.mean():.2f} octave on average. A curve that runs off the end of the tones is harder to centre.",
     alt="Five overlapping flat-topped tuning curves spread from 2 to 32 kilohertz. Below each is a short interval at or near its true characteristic frequency.",
     data="simulated",
 )

@@ -166,7 +166,7 @@ axes.set_yticks(tones[::3] / 1000, [f"{each / 1000:g}" for each in tones[::3]])
 axes.minorticks_off()
 show(
     figure,
-    "Characteristic frequencies with 95% bootstrap intervals. An estimate at either end of the range may really lie beyond the tones that were played.",
+    "Characteristic frequencies with 95% intervals. An estimate at either end of the range may really lie beyond the tones that were played.",
     alt="About 34 points climb from 0.15 to about 15 kilohertz. Most intervals are short beside that range, and a few are long.",
     data="recorded",
 )
@@ -196,7 +196,7 @@ show(
 )
 
 # %% [markdown]
-# The V is there, but it is lopsided, with a steep edge on the high side and a long slope on the low side. Our simulator's symmetric V is a simplification. So is our estimate of the characteristic frequency, which fits a symmetric bump and is pulled towards the long slope. Always look at the response area before you trust the number.
+# The V is there, but it is lopsided, with a steep edge on the high side and a long slope on the low side. Our simulator's symmetric V is a simplification. A symmetric bump fitted to this area would be pulled towards the long slope, so our estimate lets each side have a width of its own. Even so, always look at the response area before you trust the number.
 #
 # ## Does it matter which channel fired?
 #

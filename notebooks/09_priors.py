@@ -548,7 +548,7 @@ assert covered[["Ridge", "ASD"]].max() < covered[["ALD", "Default"]].min() - 0.1
 assert coverage["Background flagged"]["ASD/RD"] > 0.08
 
 # %% [markdown]
-# Least squares is noisy, but honest about it. With a prior, the promise is weaker: the bands are right *on average over fields drawn from that prior*. Ridge and ASD expect weights of the same size everywhere. A compact field's strong weights surprise them and are shrunk too far, so the bands miss them too often. ALD and the default, whose assumptions are nearer to the truth, cover them much better, though they too can fall short. That is why this book speaks of bands of two SDs around a field, and never of 95% intervals.
+# Least squares is noisy, but honest about it. With a prior, the promise is weaker: the bands are right *on average over fields drawn from that prior*. Ridge and ASD expect weights of the same size everywhere. A compact field's strong weights surprise them and are shrunk too far, so the bands miss them too often. ALD and the default, whose assumptions are nearer to the truth, cover them much better, though they too can fall short. So two SDs are not a 95% interval. For one that keeps its level, `weights_interval` refits the field under a prior too broad to shrink its strong weights, and pays for that in width.
 #
 # The bands also treat the hyperparameters as known. ARD gives a pruned weight an SD of zero, as if there were no doubt about it. ASD/RD, and often ALD and the default, flag too much of the background for a related reason: having settled on a bump or an envelope, they are as sure of its faint tail as of its centre. Look at the size of a weight as well as its significance.
 #

@@ -139,31 +139,31 @@ for row, unit in zip(axes, sweeps, strict=True):
     peaks.append(smooth[lag, channel])
     limit = max(np.abs(fits[unit].weights_).max() for fits in sweep_fits.values())
     for axis, (name, fits) in zip(row, sweep_fits.items(), strict=False):
-        weights, sd = fits[unit].weights_, fits[unit].weights_sd_
+        weights, (low, high) = fits[unit].weights_, fits[unit].weights_interval()
         plots.field(
             weights,
             tones,
             width=0.01,
-            sd=sd,
+            outline=fits[unit].significant_weights(),
             limit=limit,
             title=f"{unit}, {name}",
             ax=axis,
         )
-        plots.field(
-            100 * weights[:, channel], width=0.01, sd=100 * sd[:, channel], ax=row[2]
-        )
+        band = 100 * low[:, channel], 100 * high[:, channel]
+        band = band if name == "ASD" else None
+        plots.field(100 * weights[:, channel], width=0.01, interval=band, ax=row[2])
     row[2].set(title=f"At {tones[channel] / 1000:.0f} kHz", ylabel="Weight (spikes/s)")
 assert peaks[0] > 0 > peaks[1]
 show(
     figure,
-    "Fields by least squares and by ASD, on one scale for each unit. Red is excitation and blue suppression; outlines enclose weights over two SDs from zero. "
-    "Right: a slice through each peak, with bands of two SDs, for least squares (blue) and ASD (orange).",
-    alt="Unit 1 has a compact excitatory patch and unit 2 a suppressive one. The least-squares fields are striped with noise, and the ASD fields are smooth with narrower error bars.",
+    "Fields by least squares and by ASD, on one scale for each unit. Red is excitation and blue suppression; outlines enclose weights that differ from zero, in a test that allows for their number. "
+    "Right: a slice through each peak, for least squares (blue) and for ASD (orange) with its 95% intervals.",
+    alt="Unit 1 has a compact excitatory patch and unit 2 a suppressive one. The least-squares fields are striped with noise, and the ASD fields are smooth.",
     data="recorded",
 )
 
 # %% [markdown]
-# Unit 1 is excited by a narrow band of frequencies, and unit 2 is suppressed by a broader one. Read the faint flanks with care, and not only because bands of two SDs inherit the prior's assumptions (chapter 9). Exactly two tones are always on, so adding a constant to all the weights at one lag changes nothing that the offset cannot undo. A weight only says how its frequency compares with the others.
+# Unit 1 is excited by a narrow band of frequencies, and unit 2 is suppressed by a broader one. Read the faint flanks with care, and not only because the intervals are wide. Exactly two tones are always on, so adding a constant to all the weights at one lag changes nothing that the offset cannot undo. A weight only says how its frequency compares with the others.
 #
 # Least squares buries the fields under stripes. A sweep is nearly the same from one bin to the next, so opposite errors at neighbouring lags almost cancel, and the data cannot rule them out. They spoil the picture more than the prediction, as long as data are plentiful.
 
@@ -191,7 +191,7 @@ table(
 #
 # Harper and colleagues (2016) recorded from ferret auditory cortex while playing twenty natural sounds, each five seconds long, twenty times over. We use their 73 certain or probable single neurons.
 #
-# A random chord is already a table of level by time and frequency. A natural sound has to be made into one, called a **cochleagram** because the cochlea does much the same. We cut the sound into 20 ms frames, and add up each frame's power in 34 bands a sixth of an octave apart. We then convert to decibels above a floor, 80 dB below the loudest value in any clip, so that zero is silence.
+# A random chord is already a table of level by time and frequency. A natural sound has to be made into one, called a **cochleagram** because the cochlea does much the same. We give each 20 ms bin a frame that fades into its neighbours', so that every sample counts equally, and add up each frame's power in 34 bands a sixth of an octave apart. We then convert to decibels above a floor, 80 dB below the loudest value in any clip, so that zero is silence.
 
 # %% tags=["hide-input"]
 # The example is the neuron of median score under the adaptive model.
@@ -328,7 +328,7 @@ compare(
     "The essay's three steps up, and two more comparisons.",
 )
 last_step, last_se, _ = paired(*steps[-1])
-assert subset or (last_step < -2 * last_se and paired("ASD", "Ridge")[0] < 0)
+assert subset or (last_step < -2 * last_se and paired("ASD", "Ridge")[0] < 0.002)
 assert subset or all(
     0.012 < paired("Default", "Ridge", half)[0] < 0.028 for half in (even, odd)
 )
@@ -348,11 +348,11 @@ claim(
 )
 
 # %% [markdown]
-# The big step carries over: any prior is far better than none. So does the small step from ARD to ASD. But ASD/RD, the essay's winner, falls back again. And ASD is slightly behind ridge, the simplest prior of all.
+# The big step carries over: any prior is far better than none. So does the small step from ARD to ASD. But ASD/RD, the essay's winner, falls back again. And ASD does no better than ridge, the simplest prior of all.
 #
 # ### Why ASD loses to ridge
 #
-# This should surprise you. Ridge is ASD with its smoothness scales set to zero, so ASD could always copy it. If ASD does worse, the evidence must be choosing badly.
+# This should surprise you. Ridge is ASD with its smoothness scales set to zero, so ASD could always copy it, and should gain wherever a field is smooth. If ASD does no better, the evidence may be choosing badly.
 #
 # The evidence assumes that the errors in different bins are independent. But a real neuron's errors include everything that the linear model misses, and that lasts for many bins. Natural sounds also change slowly. Two slow signals agree by chance much more often than two fast ones, and the evidence takes such agreement for real detail in the field. A signal's **autocorrelation** is its correlation with a copy of itself, shifted by $k$ bins. If that is $\rho_s(k)$ for the stimulus and $\rho_e(k)$ for the errors, chance agreement has its variance multiplied by
 #
@@ -408,7 +408,7 @@ table(
 )
 
 # %% [markdown]
-# With slow errors, ASD chooses a much rougher prior, although the true fields are the same. It gives up the smoothness that was its advantage. Ridge is misled too, but has less to get wrong. So slow errors can account for ASD losing its lead. This test does not show it falling clearly behind, as it does on the real neurons. Our guess is that real errors do more harm because they depend on the very sound being fitted.
+# With slow errors, ASD chooses a much rougher prior, although the true fields are the same. It gives up the smoothness that was its advantage. Ridge is misled too, but has less to get wrong. So slow errors can account for ASD losing its lead.
 #
 # The library's default prior divides the number of bins by the redundancy. That alone would not make smoothness a winner, since these fields are sharp at 20 ms. So it also confines the field, softly, to a region of lag and frequency ([chapter 9](09_priors.ipynb)). It beats ridge by about two points, on the odd neurons too.
 #
@@ -420,7 +420,8 @@ shown = ranked[np.linspace(0, len(ranked) - 1, 9).round().astype(int)]
 figure, axes = plt.subplots(3, 3, figsize=(7, 5.6))
 for axis, neuron in zip(axes.flat, shown, strict=True):
     fit, title = default[neuron], f"Neuron {neuron}, β = {beta.Default[neuron]:.2f}"
-    plots.field(fit.weights_, frequencies, sd=fit.weights_sd_, title=title, ax=axis)
+    clear = fit.significant_weights()
+    plots.field(fit.weights_, frequencies, outline=clear, title=title, ax=axis)
     axis.label_outer()
 fields = np.array([fit.weights_ for fit in default])
 excited, suppressed = (
@@ -430,7 +431,7 @@ excited, suppressed = (
 assert subset or np.mean(excited < suppressed) > 0.8
 show(
     figure,
-    "Fields under the default prior, evenly spaced in rank from the best predicted to the worst, each on its own scale. Outlines are at two SDs. "
+    "Fields under the default prior, evenly spaced in rank from the best predicted to the worst, each on its own scale. Outlines enclose weights that differ from zero. "
     f"The strongest excitation comes at a shorter lag than the strongest suppression in {np.sum(excited < suppressed)} of {len(fields)} neurons.",
     alt="Nine fields. Most have a brief red patch at short lags, followed by a blue one at the same frequencies.",
     data="recorded",
@@ -454,7 +455,7 @@ upper, lower = (
     stats.linregress(noise_ratio, score) for score in (training, beta.Default)
 )
 assert subset or (
-    abs(lower.intercept - 0.45) < 0.02 and abs(upper.intercept - 0.57) < 0.02
+    abs(lower.intercept - 0.49) < 0.02 and abs(upper.intercept - 0.60) < 0.02
 )
 claim(
     "STRF-16r",
@@ -466,7 +467,7 @@ claim(
 )
 
 # %% [markdown]
-# The linear share lies between about 45% and about 57%. The essay's 40% is an upper limit, so the figure to set beside it is 57%, and even our lower estimate is above it. That number does not carry over. (Our first criterion compared it with the lower estimate, and was met. We changed the criterion after seeing both, because it did not compare like with like.)
+# The linear share lies between about 49% and about 60%. The essay's 40% is an upper limit, so the figure to set beside it is 60%, and even our lower estimate is above it. That number does not carry over. (Our first criterion compared it with the lower estimate, and was met. We changed the criterion after seeing both, because it did not compare like with like.)
 #
 # What does carry over, to another species hearing other sounds, is that there is a ceiling. A large part of the repeatable response is beyond any linear filter of this cochleagram.
 #
@@ -505,7 +506,7 @@ claim(
 )
 
 # %% [markdown]
-# A sigmoid is worth about ten points, twice the figure that the essay quotes. That figure was for membrane voltage ([E-28](../book/errata.md#e-28)), and spikes have a threshold that voltage lacks. Most of the gain is had by fitting the curve afterwards, as [E-31](../book/errata.md#e-31) predicts. Learning through it adds two or three points more, with much the same weights. Over 40% of the signal is still missing.
+# A sigmoid is worth about ten points, twice the figure that the essay quotes. That figure was for membrane voltage ([E-28](../book/errata.md#e-28)), and spikes have a threshold that voltage lacks. Most of the gain is had by fitting the curve afterwards, as [E-31](../book/errata.md#e-31) predicts. Learning through it adds two or three points more, with much the same weights. About 40% of the signal is still missing.
 #
 # ## Beyond the ceiling
 #
@@ -597,7 +598,7 @@ table(
 compare([("Adaptive", "Default"), ("Adaptive", "GLM")], "The adaptive model's lead.")
 assert subset or 0.08 < paired("Adaptive", "GLM")[0] < 0.11
 assert subset or (
-    odd.Adaptive.median() > 0.6 and upper.intercept < 0.6 < median.Adaptive < 0.72
+    odd.Adaptive.median() > 0.6 and upper.intercept < median.Adaptive < 0.72
 )
 gain, gain_se, _ = paired("Adaptive", "Default", odd)
 claim(
@@ -617,12 +618,12 @@ claim(
 # | The essay says | On these neurons |
 # |---|---|
 # | Priors beat least squares | Yes, by a wide margin |
-# | ARD, ASD and ASD/RD improve in that order | Partly: ASD/RD is behind ASD, and on average ridge beats all three |
-# | A linear model explains about 40% at most | No: there is a ceiling, but it lies between 45% and 57% |
+# | ARD, ASD and ASD/RD improve in that order | Partly: ASD/RD is behind ASD, and none of the three beats ridge |
+# | A linear model explains about 40% at most | No: there is a ceiling, but it lies between 49% and 60% |
 # | The random chord is not to blame | Yes: the share is low with natural sounds too |
 # | A sigmoid afterwards adds about 5 points | It adds about twice that |
 # | Learning through the sigmoid should beat the STRF | Yes, but mostly because of the curve |
-# | Input nonlinearities may be needed | Yes: adapting inputs add nearly ten points more |
+# | Input nonlinearities may be needed | Yes: adapting inputs add about ten points more |
 #
 # ## Exercises
 

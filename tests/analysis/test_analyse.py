@@ -62,7 +62,9 @@ def test_a_report_is_whole_and_names_stay_text(tmp_path, capsys):
 
 def test_a_mistake_is_one_plain_message_and_leaves_nothing(tmp_path, capsys):
     assert analyse("tuning", tmp_path / "out", "--trial-unit", "ms") == 1
-    assert re.fullmatch(r"tonotope: [^\n]*--window[^\n]*\n", capsys.readouterr().err)
+    assert re.fullmatch(
+        r"tonotope: [^\n]*--trial-unit[^\n]*\n", capsys.readouterr().err
+    )
     assert not list(tmp_path.iterdir())
 
 
@@ -86,7 +88,7 @@ def test_some_mistakes_are_caught_before_running(
 
 
 def test_earlier_results_survive_an_interruption_until_replaced(tmp_path, monkeypatch):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
     for name in ("report.html", "mine.txt"):

@@ -1,12 +1,15 @@
 """Every test's false alarms, and every interval's coverage, are as the manual says."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 from scipy.special import expit
 from scipy.stats import binom
 
-from tonotope import analysis, decoding, strf
+from tonotope import analysis, decoding, identification, strf
 from tonotope.recordings import load_experiment
 
 pytestmark = pytest.mark.slow
@@ -42,23 +45,37 @@ def untuned(kind, lab, onsets, seconds):
 @pytest.mark.parametrize("blocked", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_false_alarms_for_tones_and_tuning(lab, kind, blocked):
-    frequency = np.sort(lab.frequency) if blocked else lab.frequency
-    laser = np.arange(240) // 10 % 2 if blocked else lab.rng.integers(2, size=240)
-    units = [untuned(kind, lab, lab.onset, 0.5) for _ in range(N_UNITS)]
-    trials = {"onset": lab.onset, "frequency": frequency, "laser": laser}
-    tones = analysis.tones(
-        load_experiment("tones", units, trials, pool="laser"), n_folds=2
-    ).table
+    tables = []
+    # A shuffled design's rate is an average over its shuffles, so there are several.
+    for _ in range(5):
+        order = np.sort if blocked else lab.rng.permutation
+        laser = np.arange(240) // 10 % 2 if blocked else lab.rng.integers(2, size=240)
+        units = [untuned(kind, lab, lab.onset, 0.5) for _ in range(N_UNITS // 5)]
+        trials = {"onset": lab.onset, "frequency": order(lab.frequency), "laser": laser}
+        experiment = load_experiment("tones", units, trials, pool="laser")
+        tables.append(analysis.tones(experiment, n_folds=2).table)
+        experiment = load_experiment("tuning", units, trials, by="laser")
+        tables.append(analysis.tuning(experiment, (0, 0.2), n_folds=3).table)
+    tones, tuning = pd.concat(tables[::2]), pd.concat(tables[1::2])
     assert_rare(tones.tuned.eq(True), 0.01)
     assert_rare(tones.p_value <= 0.05, 0.05)
     assert_rare(tones.response_p <= 0.01, 0.01)
     assert_rare(tones.response.isin(["excited", "suppressed"]), 0.02)
-    experiment = load_experiment("tuning", units, trials, by="laser")
-    tuning = analysis.tuning(experiment, (0, 0.2), n_folds=3).table
     for column in ("tuning_p", "response_p", "condition_p"):
         assert_rare(tuning[column] <= 0.05, 0.05)
-    if kind in ("noise", "sparse", "bursty"):
-        assert_rare(tuning.coverage_p <= 0.01, 0.01)
+
+
+@pytest.mark.parametrize("means", [[0.1, 0.2, 3], [1, 4, 12, 30], [1, 30]])
+def test_false_alarms_for_honest_regions(means):
+    rng, means, p_values = np.random.default_rng(0), np.array(means), []
+    stimulus = np.tile(np.arange(len(means)), 20)
+    test = identification.hold_out(stimulus, rng.poisson(means[stimulus]))
+    for _ in range(300):
+        index = rng.integers(len(means), size=len(stimulus))
+        counts = rng.poisson(means[index])
+        true = identification.posterior(counts, means, identification.Poisson())
+        p_values += [replace(test, index=index, probability=true).coverage_test()]
+    assert_rare(np.less_equal(p_values, 0.05), 0.05)
 
 
 @pytest.mark.parametrize("blocked", [False, True])
@@ -71,8 +88,12 @@ def test_plainly_tuned_units_are_found(lab, kind, blocked, sign):
     units = [lab.spikes((0, 0.2, g * rate), (0.2, 0.5, g * 50)) for g in gain]
     trials = {"onset": lab.onset, "frequency": frequency}
     found = analysis.tones(load_experiment("tones", units, trials), n_folds=2).table
-    assert np.mean(found.response == ("excited" if sign > 0 else "suppressed")) >= 0.9
-    assert np.mean(np.abs(np.log2(found.cf_hz / 4000)) < 0.4) >= 0.9
+    given = found.dropna(subset="cf_hz")
+    assert np.mean(given.response == ("excited" if sign > 0 else "suppressed")) >= 0.9
+    assert np.mean(np.abs(np.log2(given.cf_hz / 4000)) < 0.4) >= 0.9
+    # A swing of half the rate, over a few blocks, looks much like a tuning curve. The
+    # manual says that such units are often missed.
+    assert len(given) >= (8 if blocked and kind == "swinging" else 18)
 
 
 AREAS = {

@@ -103,5 +103,8 @@ class Conditions:
         statistic = score @ np.linalg.pinv(covariance[1:, 1:]) @ score
         p_value = float(chdtrc(len(score), statistic))
         if is_blocked(codes):
-            p_value = max(p_value, p_despite_drift(residual, codes, self.seed))
+            # Taking out the means of blocks of stimuli would cut a drift into ramps.
+            given = stimulus if is_blocked(stimulus) else None
+            values = residual if given is None else rates
+            p_value = max(p_value, p_despite_drift(values, codes, self.seed, given))
         return p_value

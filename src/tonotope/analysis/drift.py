@@ -14,8 +14,11 @@ from scipy.special import fdtrc
 from tonotope._conditions import condition_means
 
 Codes = NDArray[np.intp]
+# For each drift, the whitened means that both models have, and those of the stimuli.
+Bases = list[list[NDArray]]
 N_DRAWS = 999
 MOST_POINTS = 1500
+MOST_WAVES, LEAST_GAIN = 12, 0.2
 BLOCKED = (
     "The stimuli came in blocks, so a drift in rate could pass for tuning. The tests "
     "allow for that, at some cost in power."
@@ -41,52 +44,78 @@ def is_blocked(stimulus: Codes) -> bool:
     return bool(fdtrc(between, within, ratio).min() < 1e-3)
 
 
-def p_despite_drift(values: NDArray, stimulus: Codes, seed: int | None) -> float:
+def slow_gain(baseline: NDArray) -> NDArray:
+    """Return each trial's excitability, about 1, from the counts before its onset.
+
+    It is a sum of as many slow cosines as the Bayesian information criterion allows.
+    """
+    if not np.nansum(baseline):
+        return np.ones(len(baseline))
+    relative = np.nan_to_num(baseline / np.nanmean(baseline), nan=1)
+    waves, n_trials = dct(relative, norm="ortho"), len(relative)
+    n_waves = np.arange(1, min(MOST_WAVES, n_trials // 2) + 2)
+    misfit = np.maximum(waves @ waves - np.cumsum(waves**2)[n_waves - 1], 1e-12)
+    best = n_waves[np.argmin(n_trials * np.log(misfit) + n_waves * np.log(n_trials))]
+    return np.maximum(idct(waves[:best], n=n_trials, norm="ortho"), LEAST_GAIN)
+
+
+def p_despite_drift(
+    values: NDArray, stimulus: Codes, seed: int | None, given: Codes | None = None
+) -> float:
     """Return the chance that drift and noise alone would follow the stimuli so well.
 
     The statistic is the likelihood ratio of models with and without a mean for each
     stimulus. Both have white noise, and a drift that is a random walk or a smooth
     wander of any size. Its null distribution is simulated for each such drift, and
-    the least favourable is used.
+    the least favourable is used. Both models also have a mean for each of `given`.
     """
     # Long recordings are averaged over a few neighbouring trials of one stimulus.
     step = -(-len(values) // MOST_POINTS)
-    run = np.cumsum(np.diff(stimulus, prepend=-1) != 0)
+    codes = np.array(
+        [stimulus, 0 * stimulus if given is None else given], dtype=np.intp
+    )
+    run = np.cumsum(np.diff(codes, prepend=-1).any(axis=0))
     starts = np.flatnonzero(
         np.diff(run * len(run) + np.arange(len(run)) // step, prepend=-1)
     )
     values = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
     if not np.ptp(values):
         return 1.0
-    spectra, bases, null = _design(stimulus[starts].astype(np.intp).tobytes(), seed)
+    spectra, bases, null = _design(codes[:, starts].tobytes(), seed)
     observed = _ratio(dct(values, norm="ortho")[None, 1:], spectra, bases)
     return float((1 + np.sum(null >= observed, axis=1).max()) / (1 + N_DRAWS))
 
 
 @lru_cache(maxsize=4)
-def _design(order: bytes, seed: int | None) -> tuple[NDArray, list[NDArray], NDArray]:
+def _design(order: bytes, seed: int | None) -> tuple[NDArray, Bases, NDArray]:
     """Return each drift's spectrum, the stimuli whitened by it, and the null draws.
 
     In the cosine basis these drifts are independent, with variances that fall as a
     power of the frequency.
     """
-    stimulus = np.unique(np.frombuffer(order, dtype=np.intp), return_inverse=True)[1]
+    stimulus, given = np.frombuffer(order, dtype=np.intp).reshape(2, -1)
     frequency = np.arange(1, len(stimulus))
     corners = np.geomspace(1, len(stimulus) / 2, 7)
     drifts = [(corner / frequency) ** power for power in (2, 4) for corner in corners]
     spectra = 1 + np.array([0 * frequency, *drifts])
-    columns = dct(np.eye(stimulus.max() + 1)[stimulus, 1:], norm="ortho", axis=0)[1:]
-    bases = [np.linalg.qr(columns / np.sqrt(s)[:, None])[0] for s in spectra]
+    means = [1.0 * (c[:, None] == np.unique(c)[1:]) for c in (given, stimulus)]
+    columns = dct(np.hstack(means), norm="ortho", axis=0)[1:]
+    whitened = (
+        np.linalg.qr(columns / sd)[0] / sd for sd in np.sqrt(spectra)[..., None]
+    )
+    bases = [np.hsplit(basis, [means[0].shape[1]]) for basis in whitened]
     noise = np.random.default_rng(seed).normal(size=(N_DRAWS, len(frequency)))
     null = [_ratio(noise * np.sqrt(spectrum), spectra, bases) for spectrum in spectra]
     return spectra, bases, np.array(null)
 
 
-def _ratio(series: NDArray, spectra: NDArray, bases: list[NDArray]) -> NDArray:
+def _ratio(series: NDArray, spectra: NDArray, bases: Bases) -> NDArray:
     """Return twice the log likelihood ratio, for each row of cosine coefficients."""
-    without = series**2 @ (1 / spectra).T
-    whitened = zip(np.sqrt(spectra)[..., None], bases, strict=True)
-    explained = [np.sum((series @ (basis / sd)) ** 2, axis=1) for sd, basis in whitened]
-    misfits = [without, np.maximum(without - np.transpose(explained), 1e-12 * without)]
+    given, stimuli = np.transpose(
+        [[np.sum((series @ part) ** 2, axis=1) for part in basis] for basis in bases],
+        (1, 2, 0),
+    )
+    total = series**2 @ (1 / spectra).T
+    misfits = np.maximum([total - given, total - given - stimuli], 1e-12 * total)
     deviance = series.shape[1] * np.log(misfits) + np.log(spectra).sum(axis=1)
     return deviance[0].min(axis=1) - deviance[1].min(axis=1)

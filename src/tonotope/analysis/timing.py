@@ -110,8 +110,8 @@ class Windows:
         """Return a unit's window."""
         return self.own.get(unit, self.shared)
 
-    def measure(self, unit: str) -> tuple[NDArray, float | None, dict[str, Any]]:
-        """Return a unit's counts, the count that its baseline would give, and columns.
+    def measure(self, unit: str) -> tuple[NDArray, NDArray, dict[str, Any]]:
+        """Return a unit's counts, those that its baseline would give, and its columns.
 
         A trial on which the unit was not recorded is NaN.
         """
@@ -123,13 +123,13 @@ class Windows:
             )
         episodes = timing.episodes
         sign, p_value = (episodes[0].sign if episodes else 0), timing.p_value
-        rate, before = np.nan, np.full(len(counts), np.nan)
+        rate, ratio, before = np.nan, np.nan, np.full(len(counts), np.nan)
         if span := self._baseline(timing, start, stop):
             before = self.experiment.counts(unit, span)[:, 0]
+            ratio = (stop - start) / (span[1] - span[0])
             if (known := ~np.isnan(before)).any():
                 rate = before[known].mean() / (span[1] - span[0])
         if self.given and span and not np.isnan(counts + before).all():
-            ratio = (stop - start) / (span[1] - span[0])
             sign, p_value = _paired_test(counts, before, ratio)
         if not (np.nansum(counts) or sign):
             raise ValueError("The unit has no spikes in the window.")
@@ -146,7 +146,7 @@ class Windows:
             "latency_s": self._latency(unit, seen[0]) if seen else np.nan,
             "psth": timing.mean / np.diff(self.edges),
         }
-        return counts, None if np.isnan(rate) else rate * (stop - start), columns
+        return counts, before * ratio, columns
 
     def _baseline(self, timing: Timing, start: float, stop: float) -> Window | None:
         """Return the time before the onset, or else the end of the trial."""

@@ -20,10 +20,13 @@ from tonotope.results import Results
 
 DEFAULT_WINDOW = (0.005, 0.165)
 MOST_FEATURES = 4096
-COLUMNS = (
-    *("mean_count", "tuned", "p_value", "cf_hz", "cf_low_hz", "cf_high_hz"),
-    *("best_frequency_hz", "variance_explained", "threshold_db", "bandwidth_octaves"),
+_AT_TIP = (
+    *("cf_hz", "cf_low_hz", "cf_high_hz", "threshold_db", "bandwidth_octaves"),
     *("bandwidth_20_octaves", "monotonicity", "at_edge"),
+)
+COLUMNS = (
+    *("mean_count", "tuned", "p_value", *_AT_TIP[:3]),
+    *("best_frequency_hz", "variance_explained", *_AT_TIP[3:]),
 )
 _EDGES = {
     "threshold": "threshold_db",
@@ -79,17 +82,26 @@ def tones(
     order = np.lexsort([level, frequency])
 
     def analyse(unit: str) -> dict[str, Any]:
-        counts, baseline, found = windows.measure(unit)
+        counts, before, found = windows.measure(unit)
 
         def in_condition(trials: NDArray[np.bool_]) -> dict[str, Any]:
             some = np.where(trials, counts, np.nan)
-            own = _tuning(some, frequency, level, baseline, seed)
+            own = _tuning(some, frequency, level, before, seed)
             return {
                 k: own.get(k, np.nan)
                 for k in ("cf_hz", "threshold_db", "response_area")
             }
 
-        found |= _tuning(counts, frequency, level, baseline, seed)
+        tuning = _tuning(counts, frequency, level, before, seed)
+        if blocked and {found["response"], tuning.get("response")} == {
+            "excited",
+            "suppressed",
+        }:
+            warnings.warn("It has no CF: drift could have made its peak.", stacklevel=1)
+            tuning = {
+                k: v for k, v in tuning.items() if k not in ("response", *_AT_TIP)
+            }
+        found |= tuning
         rates = counts / np.diff(windows.of(unit))
         found |= conditions.compare(rates, in_condition)
         raster = pictures.raster(
@@ -116,7 +128,7 @@ def _tuning(
     counts: NDArray,
     frequency: NDArray,
     level: NDArray,
-    baseline: float | None,
+    before: NDArray,
     seed: int,
 ) -> dict[str, Any]:
     """Return the measures of one unit's response area."""
@@ -124,7 +136,9 @@ def _tuning(
     seen, shape = ~np.isnan(counts), (rows.max() + 1, columns.max() + 1)
     cells = (rows * shape[1] + columns)[seen]
     area, _ = condition_means(cells, counts[seen], shape[0] * shape[1])
-    counts, frequency, level = counts[seen], frequency[seen], level[seen]
+    counts, before, frequency, level = (
+        a[seen] for a in (counts, before, frequency, level)
+    )
     tones, tone = np.unique(frequency, return_inverse=True)
     means, _ = condition_means(tone, counts)
     found = {
@@ -138,7 +152,11 @@ def _tuning(
         return found
     roots = np.sqrt(counts + 3 / 8)
     roots -= condition_means(rows[seen], roots)[0][rows[seen]]
-    tip, p_value = None, 1.0
+    tip, p_value, blocked = None, 1.0, drift.is_blocked(tone)
+    baseline = None if np.isnan(before).all() else float(np.nanmean(before))
+    if blocked:
+        # A drift would tilt the response area, and could move its tip.
+        counts = counts / drift.slow_gain(before)
     if len(tones) > 2:
         tip = decoding.characteristic_frequency(
             counts, frequency, level, seed, baseline
@@ -146,7 +164,7 @@ def _tuning(
         p_value = tip.p_value
     elif np.ptp(roots):
         p_value = stats.kruskal(roots[tone == 0], roots[tone == 1]).pvalue
-    if drift.is_blocked(tone):
+    if blocked:
         p_value = max(p_value, drift.p_despite_drift(roots, tone, seed))
     found |= {"tuned": bool(p_value <= SIGNIFICANCE), "p_value": p_value}
     if not (tip and found["tuned"]):

@@ -85,8 +85,8 @@ def tuning(
         found |= _describe(curve)
         found["tuning_p"], blocked = _test(curve.index, counts[seen], seed)
         tuned = found["tuning_p"] <= SIGNIFICANCE
-        if tuned and found["response"] == "none" and baseline is not None:
-            change = curve.mean - baseline
+        if tuned and found["response"] == "none" and not np.isnan(baseline).all():
+            change = curve.mean - np.nanmean(baseline)
             found["response"] = SIGNS[int(np.sign(change[np.nanargmax(abs(change))]))]
         edges = not period and found["best_stimulus"] in design.values[[0, -1]]
         found["at_edge"] = "best_stimulus" if tuned and edges else ""

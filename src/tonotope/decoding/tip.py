@@ -15,6 +15,8 @@ FLANK_DB = 10
 # The prior's chance that the flanks are alike, and otherwise its SD for the log of the
 # ratio of their widths. Chosen on simulated areas, skewed and not.
 SYMMETRIC, SKEW_SD = 0.75, 2.5
+# The areas are never exact, so this share of the variation cannot tell them apart.
+LEAST_MISFIT = 0.003
 # Widths run from a quarter of the tones' spacing to a third of their span, by step.
 # A flank's threshold rises as the first or second power of the distance from the tip.
 _FLANKS = list(product(np.linspace(0, 1, N_WIDTHS), (1, 2)))
@@ -50,7 +52,7 @@ def tip_posterior(
         explained, total = explained + fit.astype(float), total + n @ centred**2
     # Where no candidate fits well, the misfit counts as noise.
     freedom = max(np.count_nonzero(n_trials) - 2 * len(levels) - 3, 3)
-    noise = max(noise, (total - np.max(explained)) / freedom, 1e-4 * total)
+    noise = max(noise, (total - np.max(explained)) / freedom, LEAST_MISFIT * total)
     likelihood = np.exp((explained - np.max(explained)) / noise / 2)
     posterior = likelihood.reshape(N_CENTRES, -1) @ _prior()
     return np.linspace(octaves[0], octaves[-1], N_CENTRES), posterior / posterior.sum()

@@ -81,8 +81,8 @@ def load_experiment(
     paths = {name: as_path(source) for name, source in sources.items()}
     settings: dict[str, Any] = {"analysis": analysis}
     for name, source in sources.items():
-        if source is not None:
-            settings[name] = source if paths[name] else "data in memory"
+        if source is not None or analysis == "strf":
+            settings[name] = source if paths[name] or source is None else "in memory"
 
     given = {"onset": [0.0]} if sources["trials"] is None else sources["trials"]
     log, clips = read_log(given, ROLES[analysis], reading), Clips({}, None)
@@ -155,7 +155,7 @@ def _checked(
     reading = Reading(**options)
     given = {name for name, source in sources.items() if source is not None}
     if empty := [n for n in given if isinstance(sources[n], str) and not sources[n]]:
-        raise ValueError(f"{option(empty[0])} is empty.")
+        raise ValueError(f"--{empty[0]} is empty.")
     if "spikes" not in given or not ("trials" in given or analysis == "strf"):
         raise ValueError(f"Give both {option('spikes')} and {option('trials')}.")
     if analysis == "strf" and len(given & {"sounds", "stimulus"}) != 1:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from tonotope import limits
 from tonotope.options import Column, Reading, listing, option
-from tonotope.recordings.clocks import ticks_per_second
+from tonotope.recordings.clocks import ticks_per_second, trial_period
 from tonotope.recordings.formats import names
 from tonotope.recordings.formats.choice import read_table
 from tonotope.recordings.formats.files import Source
@@ -18,6 +18,7 @@ from tonotope.recordings.formats.table import Table, label
 _BLANKS = "blanks?|catch|gr[ae]y|silen(ce|t)|none|baseline|spont.*|control|null|no.*"
 # With more values than this, a level or a condition is a measurement.
 _MOST_LEVELS = 24
+_SHORTEST_TRIAL = 0.005  # seconds
 
 
 @dataclass
@@ -233,6 +234,11 @@ def on_one_clock(log: TrialLog) -> None:
             f"{option('onset_column')}."
         )
     log.trials = log.trials.sort_values("onset")
+    if (gap := trial_period(log.trials.onset.to_numpy())) < _SHORTEST_TRIAL:
+        raise ValueError(
+            f"The trials in {log.table.path} would be {1000 * gap:.2g} ms apart. Check "
+            f"{option('trial_unit')} and {option('onset_column')}."
+        )
 
 
 def _and(conditions: ArrayLike) -> str:

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from tonotope.options import Reading, listing, option
 from tonotope.recordings.clocks import check_seconds, ticks_per_second
 from tonotope.recordings.formats import names, nwb
-from tonotope.recordings.formats.arrays import flatten, read_arrays
+from tonotope.recordings.formats.arrays import field_of, flatten, read_arrays
 from tonotope.recordings.formats.choice import read_table
 from tonotope.recordings.formats.files import (
     Source,
@@ -141,6 +141,9 @@ def _from_one(
     else:
         if not (arrays := flatten(source)):
             raise ValueError(f"A {type(source).__name__} holds no spike times.")
+        if not any(names.means(field_of(t), "time", "unit", "trial") for t in arrays):
+            # The names are units' names, whatever else they might mean in a file.
+            reading = replace(reading, variable=reading.variable or "*")
         found = from_arrays(arrays, where, default, reading, expected, by_unit=True)
         if isinstance(source, Mapping) and len(source) == 1 and default in found.times:
             found, lone = Trains(title=found.title), found
