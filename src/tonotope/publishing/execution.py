@@ -32,12 +32,10 @@ def execute(
     cwd: Path,
     parameters: dict[str, Any] | None = None,
     env: dict[str, str] | None = None,
-    progress: bool = False,
 ) -> NotebookNode:
     """Return an executed copy of a notebook. Safe to call from several threads.
 
-    `env` is added to the kernel's environment. With `progress`, what the kernel
-    writes to stderr, such as progress bars, reaches the terminal.
+    `env` is added to the kernel's environment.
     """
 
     class Manager(AsyncKernelManager):
@@ -67,7 +65,6 @@ def execute(
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
-                stderr_file=sys.stderr if progress else None,
             )
         except papermill.PapermillExecutionError as error:
             traceback = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(error.traceback))

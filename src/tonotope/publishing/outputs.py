@@ -16,6 +16,7 @@ from nbformat import NotebookNode
 from . import pairs
 from .chapters import Chapter, code, code_cells
 from .execution import CellFailed, execute
+from .migration import migrated
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,7 +51,7 @@ def run(
     started = time.monotonic()
     try:
         notebook = execute(
-            chapter.source,
+            migrated(chapter.source),
             cwd=chapter.script.parent,
             parameters=None if seed is None else {"seed": seed},
             env=SIDE_BY_SIDE | {"TONOTOPE_FRAMES": str(frames or "")},
@@ -69,7 +70,7 @@ def executed(chapter: Chapter) -> NotebookNode:
     """Return the chapter's present prose and code, with its fresh or stored outputs."""
     path = cache_folder(chapter) / "run.ipynb" if chapter.can_run else chapter.stored
     earlier = nbformat.read(path, 4) if path.exists() else None
-    if earlier is None or code(earlier) != code(chapter.source):
+    if earlier is None or code(migrated(earlier)) != code(migrated(chapter.source)):
         raise ValueError(
             f"the code of chapter {chapter.name} has no stored outputs, and running it "
             f"needs recordings: `tonotope fetch {' '.join(chapter.datasets)}`"
