@@ -102,6 +102,8 @@ class Reading:
                     f"{option(each.name)} is one of {listing(choices)}, not {value!r}."
                 )
             if each.default == () and not isinstance(value, list | tuple):
+                if isinstance(value, dict):
+                    value = [f"{name}={item}" for name, item in value.items()]
                 several = isinstance(value, Iterable) and not isinstance(value, str)
                 value = [] if value is None else list(value) if several else [value]
                 object.__setattr__(self, each.name, value)

@@ -200,3 +200,43 @@ def test_many_trials_take_little_memory(lab):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 150e6
+
+
+def test_a_response_that_fills_most_of_the_trial(lab):
+    times = lab.spikes((0, 0.5, 5), (0.03, 0.48, 40 * lab.bump(lab.frequency, width=1)))
+    [found] = tones(times, lab).itertuples()
+    assert (found.response, found.tuned) == ("excited", True)
+    assert found.window_stop_s - found.window_start_s > 0.3
+    assert found.latency_s == pytest.approx(0.03, abs=0.01)
+
+
+def test_with_no_time_before_the_onset_blanks_are_the_baseline(lab):
+    direction = lab.rng.permutation(np.repeat([0, 90, 180, 270, np.nan], 48))
+    rate = np.where(direction == 90, 30, 4)
+    spikes = {"a": [np.sort(lab.rng.uniform(0, 1, n)) for n in lab.rng.poisson(rate)]}
+    experiment = load_experiment("tuning", spikes, {"direction": direction})
+    for window in (None, (0, 0.2)):
+        [found] = analysis.tuning(experiment, window).table.itertuples()
+        assert (found.response, found.best_stimulus) == ("excited", 90)
+        assert found.baseline_rate == pytest.approx(4, abs=1.5)
+
+
+def test_a_laser_that_leads_the_tone(lab):
+    laser = lab.rng.integers(2, size=240)
+    tone = (0.015, 0.05, 100 * lab.bump(lab.frequency))
+    times = lab.spikes((0, 0.5, 5), (-0.15, 0.2, 40 * laser), tone)
+    [found] = tones(times, lab, options={"by": "laser"}, laser=laser).itertuples()
+    assert found.cf_hz == pytest.approx(4000, rel=0.2)
+    assert found.condition_p < 1e-6
+
+
+def test_of_two_tips_one_is_taken(lab):
+    mean = (
+        1
+        + 8 * lab.bump(lab.frequency, 2000, 0.25)
+        + 7 * lab.bump(lab.frequency, 8000, 0.25)
+    )
+    tip = decoding.characteristic_frequency(
+        lab.rng.poisson(mean), lab.frequency, baseline=1
+    )
+    assert np.abs(np.log2(tip.frequency / np.array([2000, 8000]))).min() < 0.2

@@ -152,3 +152,56 @@ def test_sounds_in_memory(session):
     experiment = load_experiment("strf", session.spikes, trials, sounds=sounds)
     assert experiment.clips == ["buzz", "hiss"]
     assert experiment.durations[:2].tolist() == [0.1, 0.2]
+
+
+def test_only_numbered_columns_are_bins_and_in_their_order(session):
+    counts = session.counts[0]
+    wide = pd.DataFrame(counts).add_prefix("bin").sort_index(axis="columns")
+    for frame in (wide, wide.assign(trial=session.trials.trial, level=60, Total=9)):
+        experiment = load(frame, session.trials, binned=0.01, start=0)
+        assert np.array_equal(experiment.counts("1", np.arange(21) / 100), counts)
+
+
+def test_a_time_axis_in_the_data_is_obeyed(session):
+    raster = np.pad(session.counts, [(0, 0), (0, 0), (0, 30)]).reshape(3, -1).T
+    time = 1 + np.arange(3000) / 100
+    for given in (
+        pd.DataFrame(raster, time),
+        {"t": time, "d": raster},
+        np.c_[time, raster],
+    ):
+        session.check(load(given, session.trials, binned=0.01))
+        with pytest.raises(ValueError, match="begin at 1 s"):
+            load(given, session.trials, binned=0.01, start=0)
+        with pytest.raises(ValueError, match=r"steps of 0\.01"):
+            load(given, session.trials, binned=0.02)
+
+
+def test_stimuli_beside_the_spikes_must_agree_with_the_table(session):
+    played = session.trials.frequency.to_numpy()
+    session.check(
+        load(
+            session.spikes.assign(frequency=played[session.spikes.trial - 1]),
+            session.trials,
+        )
+    )
+    with pytest.raises(ValueError, match="number the trials alike"):
+        load(
+            session.spikes.assign(frequency=played[session.spikes.trial - 2]),
+            session.trials,
+        )
+
+
+def test_a_trial_table_with_lists_and_the_subjects_actions(session):
+    tones = session.trials.assign(trial_type="tone", licks=[[1, 2]] * 60)
+    presses = tones[::3].assign(onset=tones.onset + 0.25, trial_type="response")
+    log = (
+        pd.concat([tones, presses])
+        .drop(columns="trial")
+        .rename(columns={"onset": "tone_time"})
+    )
+    session.check(
+        load(
+            session.clocked.drop(columns="trial"), log.assign(start=log.tone_time - 0.2)
+        )
+    )

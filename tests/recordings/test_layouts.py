@@ -118,7 +118,7 @@ def test_a_folder_with_a_file_for_each_column(tmp_path, sorted_units, prefix):
 
 def test_other_data_among_the_units_are_left_out(tmp_path, sorted_units):
     arrays = {f"unit{i}": train for i, train in enumerate(sorted_units.trains)}
-    arrays |= {"unit1_psth": np.arange(30.5), "stim_times": np.arange(9.5)}
+    arrays |= {"unit1_psth": COUNTS / 0.7, "stim_times": np.arange(9.5)}
     for name, array in arrays.items():
         np.save(tmp_path / f"{name}.npy", array)
     sorted_units.check(read_spike_times(tmp_path))
@@ -221,3 +221,32 @@ def test_objects_of_other_libraries(sorted_units):
     sorted_units.check(read_spike_times(dict(enumerate(map(Ts, sorted_units.trains)))))
     sorted_units.check(read_spike_times(sorted_units.trains))
     assert list(read_spike_times({"a.1": [0.5, 1.5]})) == ["a.1"]
+
+
+def test_more_tools_layouts(tmp_path, sorted_units):
+    s, path = sorted_units, tmp_path / "a.mat"
+    cells = np.array(s.trains, dtype=object)
+    for content in [
+        {"cluster_class": np.c_[s.unit, 1000 * s.time], "spikes": np.ones((1800, 32))},
+        {"spikes": {"times": cells, "ts": 30000 * cells}},
+        {"data": np.array([s.time, s.unit])},
+    ]:
+        savemat(path, content)
+        s.check(read_spike_times(path))
+    s.check(read_spike_times(pd.DataFrame({"spike_times": s.trains, "depth": 1})))
+    wide = pd.DataFrame(
+        dict(zip([12, 17, 25, 31], map(pd.Series, s.trains), strict=True))
+    )
+    wide.to_csv(tmp_path / "a.csv", index=False)
+    s.check(read_spike_times(tmp_path / "a.csv"))
+
+
+def test_labels_that_lie_elsewhere_are_not_passed_over(tmp_path, sorted_units):
+    np.save(tmp_path / "spikes.times.npy", sorted_units.time)
+    np.save(tmp_path / "spikes.clusters.npy", sorted_units.unit)
+    for source in (
+        tmp_path / "spikes.times.npy",
+        pd.Series(sorted_units.time, sorted_units.unit),
+    ):
+        with pytest.raises(ValueError, match="--unit-column"):
+            read_spike_times(source)

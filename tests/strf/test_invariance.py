@@ -123,3 +123,13 @@ def test_the_adapting_inputs_follow_their_formulas():
         expected.append(np.maximum(level - running_mean(level, bins), 0) / contrast)
     for found, wanted in zip(model.transform(stimulus)[..., 0], expected, strict=True):
         assert_allclose(found / found.max(), wanted / wanted.max(), atol=1e-10)
+
+
+@pytest.mark.parametrize("n_samples", [16_123, 16_160, 16_000])
+def test_a_looped_sound_need_not_fill_whole_bins(n_samples):
+    rng = np.random.default_rng(0)
+    sound = np.tile(rng.normal(size=n_samples), 20)
+    levels = strf.cochleagram(sound, 16_000, n_bands=16)
+    phase = (np.arange(len(levels)) * 320 % n_samples) // 320
+    counts = rng.poisson(np.exp(rng.normal(size=51))[phase])
+    assert strf.cross_validate(strf.STRF(), levels, counts, 5).correlation < 0.3

@@ -139,7 +139,7 @@ def _tones_overview(results: Results) -> Iterator[Section]:
         cf, low, high = _place(
             tuned[["cf_hz", "cf_low_hz", "cf_high_hz"]].T, shared["frequencies"]
         )
-        plot.line(np.repeat(rank, 3), np.c_[low, high, np.nan * low].ravel(), "#56b4e9")
+        plot.line(np.repeat(rank, 3), np.c_[low, high, np.nan * low].ravel(), "#000")
         plot.points(rank, cf)
         yield Section(
             "Tuning",

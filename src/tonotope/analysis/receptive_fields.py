@@ -16,8 +16,8 @@ from tonotope._checks import attempt
 from tonotope.analysis import drift, pictures
 from tonotope.analysis.common import check_settings, gather, numbered
 from tonotope.analysis.comparison import Conditions
+from tonotope.analysis.episodes import SIGNIFICANCE
 from tonotope.analysis.field_measures import SCORES, describe_field, score
-from tonotope.analysis.timing import SIGNIFICANCE
 from tonotope.options import MODELS, listing
 from tonotope.recordings import Experiment
 from tonotope.results import Results

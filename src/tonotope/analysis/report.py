@@ -59,9 +59,9 @@ def render(results: Results, layout: Layout, simulated: bool) -> str:
         )
     assets = files(__package__)
     script = (assets / "report.js").read_text("utf-8")
-    template = Environment(autoescape=True, trim_blocks=True).from_string(
-        (assets / "report.html").read_text("utf-8")
-    )
+    template = Environment(
+        autoescape=True, trim_blocks=True, keep_trailing_newline=True
+    ).from_string((assets / "report.html").read_text("utf-8"))
     return template.render(
         layout=layout,
         simulated=simulated,

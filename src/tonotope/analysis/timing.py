@@ -1,110 +1,139 @@
-"""Finds when each unit responds, from its spikes pooled over all stimuli.
+"""Chooses the window in which each unit's spikes count, and measures its response."""
 
-As the stimuli play no part in choosing a window, tests of tuning in it stay valid.
-"""
-
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, stdtr, xlogy
+from scipy import stats
+from scipy.special import bdtr, chdtrc, stdtr
 from tqdm import tqdm
 
+from tonotope._conditions import condition_means
+from tonotope.analysis.drift import Codes
+from tonotope.analysis.episodes import (
+    RESTING,
+    SIGNIFICANCE,
+    Episode,
+    Window,
+    find_episodes,
+)
 from tonotope.recordings import Experiment
 from tonotope.recordings.clocks import check_window
 
-Window = tuple[float, float]
-SIGNIFICANCE = 0.01
 MOST_BINS, MOST_COUNTS = 250, 20_000_000
 LONGEST_LEAD, LONGEST_EPOCH = 0.1, 5.0  # seconds before and after an onset
 SHORTEST_BASELINE = 0.01
-N_DRAWS, N_GROUPS = 199, 32
-# A further episode counts if its evidence is this share of the clearest one's.
-MOST_EPISODES, LEAST_SHARE = 4, 0.1
+# Another window replaces the pooled response's if it has twice the evidence of tuning,
+# at this p value. With a dozen tried, that adds 1 in 100,000 to the false alarms.
+BEYOND_DOUBT = 1e-6
+OTHER_STOPS = (0.05, 0.1, 0.2, 0.5, 1)
 SIGNS = {1: "excited", -1: "suppressed", 0: "none"}
 
 
-class Episode(NamedTuple):
-    """Bins in which the rate differs from that in the rest."""
-
-    first: int
-    stop: int
-    sign: int
-    evidence: float
-    inside: float
-    outside: float
-
-
-@dataclass
-class Timing:
-    """One unit's mean count in each bin around the onset, and what stands out in it."""
-
-    edges: NDArray
-    mean: NDArray
-    p_value: float
-    episodes: list[Episode]
-    """In order of time, and all of the earliest one's sign."""
-
-    @property
-    def window(self) -> Window:
-        """The span of the episodes."""
-        first, stop = self.episodes[0].first, self.episodes[-1].stop
-        return float(self.edges[first]), float(self.edges[stop])
-
-    def evidence_in(self, window: Window) -> float:
-        """Return how clearly a window's rate differs, in the episodes' direction."""
-        known = ~np.isnan(self.mean)
-        inside = known & (self.edges[1:] > window[0]) & (self.edges[:-1] < window[1])
-        totals = (self.mean[inside].sum(), inside.sum())
-        signed = _signed_ratio(*totals, np.nansum(self.mean), known.sum())
-        return float(signed * self.episodes[0].sign)
-
-
 class Windows:
-    """The window in which each unit's spikes count, as given or as found."""
+    """The window in which each unit's spikes count, as given or as found.
+
+    `stimulus` numbers each trial's, and `blank` marks the trials that had none.
+    """
 
     def __init__(
-        self, experiment: Experiment, given: Any, default: Window, seed: int | None
+        self,
+        experiment: Experiment,
+        given: Any,
+        default: Window,
+        stimulus: Codes,
+        seed: int | None,
+        blank: NDArray[np.bool_] | None = None,
     ) -> None:
         self.experiment, self.edges = experiment, _epoch(experiment)
+        self.stimulus, self.blank = stimulus, blank
         given = experiment.settings.get("window") if given is None else given
         self.given = given is not None
         self.notes: list[str] = []
-        self.timings = {}
-        for unit in tqdm(experiment.units, "Timing", unit="unit", delay=2, leave=False):
-            # Every unit gets the same draws, so that its company changes nothing.
-            draws = np.random.default_rng(seed)
-            counts = experiment.counts(unit, self.edges)
-            self.timings[unit] = _find_episodes(counts, self.edges, draws)
-        found = {u: t.window for u, t in self.timings.items() if t.episodes}
         self.own: dict[str, Window] = {}
-        if self.given:
-            self.shared, how = _checked(experiment, given, self.notes), "as given"
-        elif found:
-            starts, stops = np.transpose(list(found.values()))
-            ends = (
-                np.quantile(starts, 0.2, method="lower"),
-                np.quantile(stops, 0.8, method="higher"),
+        # Every unit gets the same draws, so that its company changes nothing.
+        self.timings = {
+            unit: find_episodes(
+                experiment.counts(unit, self.edges),
+                self.edges,
+                np.random.default_rng(seed),
             )
-            self.shared = float(ends[0]), float(ends[1])
-            how = "found from the responses to all stimuli together"
-            for unit, window in found.items():
-                timing = self.timings[unit]
-                if timing.evidence_in(self.shared) < timing.evidence_in(window) / 2:
-                    self.own[unit] = window
+            for unit in tqdm(
+                experiment.units, "Timing", unit="unit", delay=2, leave=False
+            )
+        }
+        if "duration" in experiment.trials:
+            default = (0, experiment.trials.duration.median())
+        self.default = self._within(default)
+        if self.given:
+            self.shared = _checked(experiment, given, self.notes)
+            self.notes.append(f"Spikes count from {in_ms(self.shared)}, as given.")
         else:
-            if "duration" in experiment.trials:
-                default = (0, experiment.trials.duration.median())
-            start, stop = experiment.on_grid(np.minimum(default, self.edges[-1]))
-            self.shared = float(start), float(stop)
-            how = "by default, as no unit's rate changes with the time from onset"
+            self._choose()
+
+    def _within(self, window: Window) -> Window:
+        start, stop = self.experiment.on_grid(np.minimum(window, self.edges[-1]))
+        return float(start), float(stop)
+
+    def _choose(self) -> None:
+        """Set the shared window, and those of the units that it does not suit."""
+        found = {u: t.window for u, t in self.timings.items() if t.episodes}
+        self.shared = self.default
+        how = "by default, as no unit's rate changes with the time from onset"
+        if found:
+            starts, stops = np.transpose(list(found.values()))
+            start = float(np.quantile(starts, 0.2, method="lower"))
+            self.shared = start, float(np.quantile(stops, 0.8, method="higher"))
+            how = "found from the responses to all stimuli together"
+        for unit, timing in self.timings.items():
+            window = found.get(unit, self.shared)
+            if (
+                unit in found
+                and timing.evidence_in(self.shared) > timing.evidence_in(window) / 2
+            ):
+                window = self.shared
+            if (window := self._best_tuned(unit, window)) != self.shared:
+                self.own[unit] = window
+        if len(self.own) == len(self.timings) and len(set(self.own.values())) == 1:
+            self.shared, self.own = self.own.popitem()[1], {}
+            how = "where the responses depend on the stimulus"
         self.notes.append(f"Spikes count from {in_ms(self.shared)}, {how}.")
         if self.own:
             self.notes.append(
-                f"Units that respond at other times have windows of their own: "
-                f"{len(self.own):,}."
+                f"That suits {len(self.own):,} of the {len(self.timings):,} units "
+                "poorly, so they have windows of their own."
             )
+
+    def _best_tuned(self, unit: str, window: Window) -> Window:
+        """Return the window, unless it plainly misses a dependence on the stimulus."""
+        others = [
+            (self.edges[e.first], self.edges[e.stop]) for e in self.timings[unit].found
+        ]
+        others += [
+            self.shared,
+            self.default,
+            *((0, stop) for stop in (*OTHER_STOPS, np.inf)),
+        ]
+        scores = {
+            w: self._dependence(unit, w) for w in {window, *map(self._within, others)}
+        }
+        best = max(sorted(scores), key=lambda each: scores[each][0])
+        (excess, p_value), (own, _) = scores[best], scores[window]
+        return best if p_value < BEYOND_DOUBT and excess > 2 * own else window
+
+    def _dependence(self, unit: str, window: Window) -> tuple[float, float]:
+        """Return the evidence that counts differ by stimulus, and its p value."""
+        counts = self.experiment.counts(unit, window)[:, 0]
+        seen = ~np.isnan(counts)
+        roots, stimulus = np.sqrt(counts[seen]), self.stimulus[seen]
+        # A handful of spikes could share one stimulus by luck.
+        if np.count_nonzero(roots) < 10 or not np.ptp(roots):
+            return 0.0, 1.0
+        means, n_trials = condition_means(stimulus, roots)
+        share = min(means[stimulus].var() / roots.var(), 1 - 1e-9)
+        freedom = np.count_nonzero(n_trials) - 1
+        ratio = -(len(roots) - freedom / 2 - 1) * np.log1p(-share)
+        return ratio - freedom, chdtrc(freedom, (len(roots) - 1) * share)
 
     def of(self, unit: str) -> Window:
         """Return a unit's window."""
@@ -115,55 +144,107 @@ class Windows:
 
         A trial on which the unit was not recorded is NaN.
         """
-        (start, stop), timing = self.of(unit), self.timings[unit]
-        counts = self.experiment.counts(unit, [start, stop])[:, 0]
+        window, timing = self.of(unit), self.timings[unit]
+        seconds = window[1] - window[0]
+        counts = self.experiment.counts(unit, window)[:, 0]
         if np.isnan(counts).all():
-            raise ValueError(
-                f"The unit was never recorded from {in_ms((start, stop))}."
-            )
-        episodes = timing.episodes
-        sign, p_value = (episodes[0].sign if episodes else 0), timing.p_value
-        rate, ratio, before = np.nan, np.nan, np.full(len(counts), np.nan)
-        if span := self._baseline(timing, start, stop):
-            before = self.experiment.counts(unit, span)[:, 0]
-            ratio = (stop - start) / (span[1] - span[0])
-            if (known := ~np.isnan(before)).any():
-                rate = before[known].mean() / (span[1] - span[0])
-        if self.given and span and not np.isnan(counts + before).all():
-            sign, p_value = _paired_test(counts, before, ratio)
+            raise ValueError(f"The unit was never recorded from {in_ms(window)}.")
+        before, sign, p_value = self._against_rest(unit, counts)
         if not (np.nansum(counts) or sign):
             raise ValueError("The unit has no spikes in the window.")
-        seen = [e for e in episodes if e.sign == sign and timing.edges[e.stop] > start]
-        seen = [e for e in seen if timing.edges[e.first] < stop]
+        seen = [
+            e
+            for e in timing.found
+            if e.sign == sign and timing.edges[e.first] < window[1]
+        ]
+        seen = [e for e in seen if not self.given or timing.edges[e.stop] > window[0]]
+        known = before[~np.isnan(before)]
         columns = {
-            "window_start_s": start,
-            "window_stop_s": stop,
+            "window_start_s": window[0],
+            "window_stop_s": window[1],
             "n_trials": np.count_nonzero(~np.isnan(counts)),
-            "baseline_rate": rate,
-            "evoked_rate": np.nanmean(counts) / (stop - start),
-            "response": SIGNS[sign],
+            "baseline_rate": known.mean() / seconds if known.size else np.nan,
+            "evoked_rate": np.nanmean(counts) / seconds,
+            "response": SIGNS[sign] if sign or not np.isnan(p_value) else "",
             "response_p": p_value,
             "latency_s": self._latency(unit, seen[0]) if seen else np.nan,
             "psth": timing.mean / np.diff(self.edges),
         }
-        return counts, before * ratio, columns
+        return counts, before, columns
 
-    def _baseline(self, timing: Timing, start: float, stop: float) -> Window | None:
-        """Return the time before the onset, or else the end of the trial."""
+    def _against_rest(self, unit: str, counts: NDArray) -> tuple[NDArray, int, float]:
+        """Return the counts expected at rest, and the response's sign and p value."""
+        (start, stop), timing = self.of(unit), self.timings[unit]
+        span, before = self._rest(unit), np.full(len(counts), np.nan)
+        blanks = None if self.blank is None else np.where(self.blank, counts, np.nan)
+        if (
+            blanks is not None
+            and np.isfinite(blanks).sum() > 2
+            and not (span and span[0] < 0)
+        ):
+            shown = counts[np.isnan(blanks) & ~np.isnan(counts)]
+            p_value = np.nan_to_num(
+                stats.mannwhitneyu(shown, blanks, nan_policy="omit").pvalue, nan=1
+            )
+            change = shown.mean() - np.nanmean(blanks)
+            return blanks, int(np.sign(change)) * int(p_value <= SIGNIFICANCE), p_value
+        if span:
+            ratio = (stop - start) / (span[1] - span[0])
+            before = self.experiment.counts(unit, span)[:, 0]
+            tested = (
+                _paired_test(counts, before, ratio)
+                if np.isfinite(counts + before).any()
+                else (0, np.nan)
+            )
+            before = before * ratio
+        # A window that was chosen for its rate must be judged by the search's own test.
+        pooled = not self.given and (
+            not timing.episodes
+            or timing.evidence_in((start, stop)) > timing.evidence_in(timing.window) / 2
+        )
+        if pooled:
+            return (
+                before,
+                timing.episodes[0].sign if timing.episodes else 0,
+                timing.p_value,
+            )
+        return (before, *tested) if span else (before, 0, np.nan)
+
+    def _rest(self, unit: str) -> Window | None:
+        """Return the time before the onset, or else a quiet end of the trial."""
+        (start, stop), timing = self.of(unit), self.timings[unit]
         if timing.episodes:
             start, stop = min(start, timing.window[0]), max(stop, timing.window[1])
-        edges = self.edges[np.append(~np.isnan(timing.mean), True)]
-        late = max(stop, edges[-1] - np.ptp(edges) / 4)
-        for span in (edges[edges < min(start, 0) + 1e-9], edges[edges > late - 1e-9]):
-            if span.size and np.ptp(span) > SHORTEST_BASELINE - 1e-9:
-                return span[0], span[-1]
+        known = np.flatnonzero(~np.isnan(timing.mean))
+        lead = known[self.edges[known + 1] < min(start, 0) + 1e-9]
+        near = self.edges[lead] >= -RESTING
+        if near.any() and not near.all():
+            # The response to the trial before may not have ended.
+            rates = timing.mean[lead[near]].mean(), timing.mean[lead[~near]].mean()
+            error = np.sqrt(
+                max(rates) / len(self.stimulus) * (1 / near.sum() + 1 / np.sum(~near))
+            )
+            lead = lead[near] if abs(rates[0] - rates[1]) > 4 * error else lead
+        if "duration" in self.experiment.trials:
+            stop = max(stop, self.default[1])
+        tail = known[
+            self.edges[known]
+            > max(stop, self.edges[-1] - np.ptp(self.edges) / 4) - 1e-9
+        ]
+        for bins in (lead, tail):
+            span = (
+                (self.edges[bins[0]], self.edges[bins[-1] + 1]) if bins.size else (0, 0)
+            )
+            if span[1] - span[0] > SHORTEST_BASELINE - 1e-9:
+                at_rest = bins is lead or self._dependence(unit, span)[1] > SIGNIFICANCE
+                return span if at_rest else None
         return None
 
     def _latency(self, unit: str, episode: Episode) -> float:
-        """Return the likeliest millisecond for the step between two known rates."""
+        """Return the posterior median, to 1 ms, of the step between two known rates."""
         width = self.edges[1] - self.edges[0]
         ends = self.edges[
-            [max(episode.first - 3, 0), min(episode.first + 3, episode.stop)]
+            [max(episode.first - 10, 0), min(episode.first + 10, episode.stop)]
         ]
         steps = np.arange(np.floor(1000 * ends[0]), np.ceil(1000 * ends[1]) + 1) / 1000
         edges = self.experiment.on_grid(steps)
@@ -171,7 +252,9 @@ class Windows:
         inside, outside = np.maximum([episode.inside, episode.outside], 1e-9) / width
         expected = (inside - outside) * np.diff(edges)
         gains = np.nansum(counts * np.log(inside / outside) - expected, axis=0)
-        return float(edges[np.cumsum(gains[::-1])[::-1].argmax()])
+        log_likelihood = np.cumsum(gains[::-1])[::-1]
+        below = np.cumsum(np.exp(log_likelihood - log_likelihood.max()))
+        return float(edges[np.searchsorted(below, below[-1] / 2)])
 
 
 def in_ms(window: Window) -> str:
@@ -186,6 +269,10 @@ def _checked(experiment: Experiment, given: Any, notes: list[str]) -> Window:
     overrun = check_window(experiment.trials.onset.dropna().to_numpy(), start, stop)
     notes += [note for note in overrun if note not in experiment.notes]
     first, last = experiment.span
+    if first < -SHORTEST_BASELINE and start < last < stop - 0.05 * (stop - start):
+        # Units that fire before the onset would not all stop at once.
+        notes.append(f"The data end at {1000 * last:.4g} ms, and so does the window.")
+        return start, last + 1e-6 * (not experiment.resolution)
     if min(stop, last) - max(start, first) < 0.8 * (stop - start):
         notes.append(f"The data reach only from {in_ms((first, last))}.")
     return start, stop
@@ -207,84 +294,6 @@ def _epoch(experiment: Experiment) -> NDArray:
     first = np.ceil((start - origin) / width - 1e-9)
     last = max(np.floor((stop - origin) / width + 1e-9), first + 1)
     return np.round(origin + width * np.arange(first, last + 1), 9)
-
-
-def _signed_ratio(inside: Any, n_inside: Any, total: Any, n_bins: Any) -> NDArray:
-    """Return the Poisson log likelihood ratio for two rates, negative for a fall."""
-    share = np.clip(n_inside / n_bins, 1e-12, 1 - 1e-12)
-    total, outside = np.maximum(total, 1e-12), np.maximum(total - inside, 0)
-    ratio = xlogy(inside, inside / total / share)
-    ratio += xlogy(outside, outside / total / (1 - share))
-    return np.where(inside > share * total, ratio, -ratio)
-
-
-def _scan(totals: NDArray) -> NDArray:
-    """Return, for each row, the largest ratio over windows of a few widths."""
-    n_bins, best = totals.shape[1], np.zeros(len(totals))
-    sums = np.cumulative_sum(totals, axis=1, include_initial=True)
-    for width in np.unique(np.geomspace(1, n_bins - 1, 16).round().astype(int)):
-        inside = sums[:, width:] - sums[:, :-width]
-        for extreme in (inside.max(axis=1), inside.min(axis=1)):
-            ratio = _signed_ratio(extreme, width, sums[:, -1], n_bins)
-            best = np.maximum(best, np.abs(ratio))
-    return best
-
-
-def _find_episodes(counts: NDArray, edges: NDArray, rng: np.random.Generator) -> Timing:
-    """Test the PSTH against trials rotated in time, and peel off what stands out."""
-    missing = np.isnan(counts)
-    n_seen = (~missing).sum(axis=0)
-    bins = np.flatnonzero(n_seen > n_seen.max() / 2)
-    counts = counts[~missing[:, bins].any(axis=1)][:, bins]
-    mean = np.full(len(edges) - 1, np.nan)
-    if len(counts):
-        mean[bins] = counts.mean(axis=0)
-    if len(bins) < 4 or not counts.any():
-        return Timing(edges, mean, np.nan, [])
-    groups = np.array([counts[i::N_GROUPS].sum(axis=0) for i in range(N_GROUPS)])
-    turns = np.lib.stride_tricks.sliding_window_view(np.tile(groups, 2), len(bins), 1)
-    shifts = rng.integers(len(bins), size=(N_GROUPS, N_DRAWS))
-    null = _scan(
-        np.sum([turned[s] for turned, s in zip(turns, shifts, strict=True)], axis=0)
-    )
-    totals, left = groups.sum(axis=0), np.ones(len(bins), dtype=bool)
-    found: list[Episode] = []
-
-    def chance() -> float:
-        beaten = np.sum(null >= _scan(totals[None, left]) - 1e-9)
-        return float((1 + beaten) / (1 + N_DRAWS))
-
-    p_value = chance()
-    while len(found) < MOST_EPISODES and left.sum() > 3 and chance() <= SIGNIFICANCE:
-        episode = _clearest(totals, left, edges[bins], len(counts))
-        if not episode.evidence > LEAST_SHARE * (found[0].evidence if found else 0):
-            break
-        left[episode.first : episode.stop] = False
-        first, stop = bins[episode.first], bins[episode.stop - 1] + 1
-        found.append(episode._replace(first=first, stop=stop))
-    found.sort()
-    return Timing(edges, mean, p_value, [e for e in found if e.sign == found[0].sign])
-
-
-def _clearest(
-    totals: NDArray, left: NDArray[np.bool_], starts: NDArray, n_trials: int
-) -> Episode:
-    """Return the run of remaining bins whose rate differs most from the others'."""
-    sums, sizes = np.cumulative_sum([totals * left, left], axis=1, include_initial=True)
-    first, stop = np.triu_indices(len(sums), k=1)
-    inside, n_inside = sums[stop] - sums[first], sizes[stop] - sizes[first]
-    ratio = _signed_ratio(inside, n_inside, sums[-1], sizes[-1])
-    # A marker may come a little late, but the time well before it is baseline. With
-    # no such time, a low rate at either end is the baseline.
-    allowed = (starts[first] >= starts[0] / 2) & (n_inside == stop - first)
-    if starts[0] > -SHORTEST_BASELINE:
-        allowed = n_inside == stop - first
-        allowed &= (ratio > 0) | ((first > 0) & (stop < len(totals)))
-    evidence = np.abs(ratio) * (allowed & (n_inside < sizes[-1]))
-    i = evidence.argmax()
-    outside = (sums[-1] - inside[i]) / max(sizes[-1] - n_inside[i], 1)
-    rates = inside[i] / max(n_inside[i], 1) / n_trials, outside / n_trials
-    return Episode(first[i], stop[i], int(np.sign(ratio[i])), evidence[i], *rates)
 
 
 def _paired_test(counts: NDArray, before: NDArray, ratio: float) -> tuple[int, float]:

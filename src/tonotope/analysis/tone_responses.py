@@ -14,12 +14,15 @@ from tonotope._conditions import condition_means
 from tonotope.analysis import drift, pictures
 from tonotope.analysis.common import check_settings, gather, numbered
 from tonotope.analysis.comparison import Conditions
-from tonotope.analysis.timing import SIGNIFICANCE, SIGNS, Window, Windows
+from tonotope.analysis.episodes import SIGNIFICANCE, Window
+from tonotope.analysis.timing import SIGNS, Windows
 from tonotope.recordings import Experiment
 from tonotope.results import Results
 
 DEFAULT_WINDOW = (0.005, 0.165)
 MOST_FEATURES = 4096
+# With tones in blocks, a baseline that falls below this share of its mean hides a CF.
+LEAST_STEADY = 0.25
 _AT_TIP = (
     *("cf_hz", "cf_low_hz", "cf_high_hz", "threshold_db", "bandwidth_octaves"),
     *("bandwidth_20_octaves", "monotonicity", "at_edge"),
@@ -76,7 +79,7 @@ def tones(
             f"they form {n_levels} group{'s' * (n_levels > 1)}."
         )
     blocked = drift.is_blocked(numbered(frequency))
-    windows = Windows(experiment, window, DEFAULT_WINDOW, seed)
+    windows = Windows(experiment, window, DEFAULT_WINDOW, numbered(frequency), seed)
     conditions = Conditions(experiment, numbered(frequency, level), seed)
     axes = decoding.response_area(np.zeros(len(level)), frequency, level)
     order = np.lexsort([level, frequency])
@@ -93,10 +96,19 @@ def tones(
             }
 
         tuning = _tuning(counts, frequency, level, before, seed)
-        if blocked and {found["response"], tuning.get("response")} == {
-            "excited",
-            "suppressed",
-        }:
+        unsteady = (
+            blocked
+            and "cf_hz" in tuning
+            and drift.slow_gain(before).min() < LEAST_STEADY
+        )
+        if unsteady or (
+            blocked
+            and {found["response"], tuning.get("response")}
+            == {
+                "excited",
+                "suppressed",
+            }
+        ):
             warnings.warn("It has no CF: drift could have made its peak.", stacklevel=1)
             tuning = {
                 k: v for k, v in tuning.items() if k not in ("response", *_AT_TIP)

@@ -12,7 +12,8 @@ from tonotope._conditions import condition_means
 from tonotope.analysis import drift, pictures
 from tonotope.analysis.common import check_settings, gather
 from tonotope.analysis.comparison import Conditions
-from tonotope.analysis.timing import SIGNIFICANCE, SIGNS, Window, Windows
+from tonotope.analysis.episodes import SIGNIFICANCE, Window
+from tonotope.analysis.timing import SIGNS, Windows
 from tonotope.identification import TuningCurve, fit_cell, hold_out, tuning_curve
 from tonotope.recordings import Experiment
 from tonotope.results import Results
@@ -62,7 +63,8 @@ def tuning(
     if len(design.values) < 2:
         raise ValueError(f"With a period of {period:g}, every stimulus is the same.")
     contrast = "contrast" in label.lower() and design.values[0] >= 0 and not period
-    windows = Windows(experiment, window, DEFAULT_WINDOW, seed)
+    blank = np.isnan(stimulus) | (bool(contrast) & (stimulus == 0))
+    windows = Windows(experiment, window, DEFAULT_WINDOW, design.index + 1, seed, blank)
     conditions = Conditions(experiment, design.index + 1, seed)
     order = np.argsort(design.index, kind="stable")
     shown = np.append(design.values, np.nan)[design.index]
@@ -175,9 +177,19 @@ def _add_contrast_curve(
             stacklevel=1,
         )
         return
+    best = int(np.nanargmax(curve.mean))
+    fall, errors = curve.mean[best] - curve.mean[-1], curve.standard_error[[best, -1]]
+    if fall > max(3 * np.hypot(*errors), 0.2 * curve.mean[best]):
+        warnings.warn(
+            "The response falls again at high contrast, so c50 is fitted up to its "
+            "peak.",
+            stacklevel=1,
+        )
+        rising = contrast <= curve.values[best] / full
+        counts, contrast = counts[rising], contrast[rising]
     fit = fit_cell(counts, contrast)
-    c50 = full * fit.parameters["c50"]
-    found |= {"c50": c50, "exponent": fit.parameters["exponent"]}
+    c50 = full * fit.parameters.get("c50", np.nan)
+    found |= {"c50": c50, "exponent": fit.parameters.get("exponent", np.nan)}
     found["fitted_count"] = fit.cell.mean(curve.values / full)
     if not curve.values[curve.values > 0][0] < c50 < curve.values[-1]:
         found["at_edge"] = f"{found['at_edge']} c50".strip()

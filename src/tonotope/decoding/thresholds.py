@@ -12,6 +12,8 @@ from tonotope.decoding.tuning import ResponseArea, noise_variance, response_area
 CRITERION = 0.2
 # At threshold it must also be this many standard errors from the baseline.
 CLEAR = 2.5
+# A response falls with level only if by this many standard errors.
+FALL = 3
 
 
 class AreaMeasures(NamedTuple):
@@ -24,9 +26,10 @@ class AreaMeasures(NamedTuple):
     bandwidth: float
     #: Likewise at 20 dB or more above threshold, and under 30.
     bandwidth_20: float
-    #: The response at the loudest level, as a share of that at the best level.
+    #: The response at the loudest level, as a share of that at the best level; 1
+    #: unless it is clearly less.
     monotonicity: float
-    #: The names of the measures that lie at the edge of the tones played.
+    #: The names of the measures that the tones played can only bound.
     at_edge: tuple[str, ...]
 
 
@@ -49,7 +52,8 @@ def area_measures(
     tip : float
         The characteristic frequency, in Hz.
     baseline : float, optional
-        The response with no tone. By default, the median at the quietest level.
+        The response with no tone. It is used if the quietest level already shows the
+        tip; otherwise that level's median serves.
     sign : {1, -1}
         Whether tones excite the unit or suppress it.
 
@@ -63,19 +67,33 @@ def area_measures(
     """
     area = response_area(response, frequency, level)
     octaves, levels = np.log2(area.frequencies.astype(float)), area.levels
-    rest = np.nanmedian(area.mean[0]) if baseline is None else baseline
-    evoked = sign * (area.mean - rest)
     place = float(np.interp(np.log2(tip), octaves, np.arange(len(octaves))))
     near = np.abs(np.arange(len(octaves)) - place) < 1
-    at_tip = np.fmax.reduce(evoked[:, near], axis=1)
-    if not (peak := np.fmax.reduce(at_tip)) > 0:
-        return AreaMeasures(np.nan, np.nan, np.nan, np.nan, ())
     # Just above threshold, trials vary about as much as they do at the quietest level.
     quiet = np.asarray(response, float).copy()
     if level is not None:
         quiet[np.asarray(level) > levels[len(levels) // 3]] = np.nan
     variance = max(noise_variance(quiet, frequency, level), 0)
     error = np.sqrt(variance / area.n_trials[area.n_trials > 0].mean())
+    # Where the quietest level shows no tip, its response is not to the tones.
+    rest = np.nanmedian(area.mean[0])
+    if (
+        baseline is not None
+        and (sign * (area.mean[0, near] - rest) > CLEAR * error).any()
+    ):
+        rest = baseline
+    evoked = sign * (area.mean - rest)
+    at_tip = np.fmax.reduce(evoked[:, near], axis=1)
+    if not (peak := np.fmax.reduce(at_tip)) > 0:
+        return AreaMeasures(np.nan, np.nan, np.nan, np.nan, ())
+    driven = np.where(
+        np.isin(frequency, area.frequencies[near]), np.asarray(response, float), np.nan
+    )
+    fall_error = np.sqrt(
+        2 * noise_variance(driven, frequency, level) / area.n_trials[:, near].mean()
+    )
+    # The best of several levels is too high by luck, so a small fall counts as none.
+    falls = not peak - at_tip[-1] <= FALL * fall_error
     first = _first_driven(at_tip, max(CRITERION * peak, CLEAR * error), error)
 
     def width(above: float) -> tuple[float, bool]:
@@ -97,7 +115,7 @@ def area_measures(
         float(levels[first]) if several else np.nan,
         bandwidth,
         bandwidth_20,
-        float(at_tip[-1] / peak) if several else np.nan,
+        (float(max(at_tip[-1], 0) / peak) if falls else 1.0) if several else np.nan,
         tuple(name for name, at_edge in edges.items() if at_edge),
     )
 
@@ -122,6 +140,7 @@ def _width(
     values[1:-1] = np.where(
         bridge > 2 * least, np.fmax(values[1:-1], least), values[1:-1]
     )
-    return width_above(
-        octaves, values, np.where(near[played], values, 0).argmax(), least
-    )
+    peak = np.where(near[played], values, 0).argmax()
+    width, cut = width_above(octaves, values, peak, least)
+    # If one tone alone passes, the width is only that of the gaps between tones.
+    return width, cut or np.sum(values[max(peak - 1, 0) : peak + 2] >= least) == 1

@@ -15,6 +15,8 @@ _MOST_LEVELS, _MOST_TONES = 24, 40
 _SAME_DB, _GROUP_DB = 2.5, 8
 # The tip is fitted up to this far above the first level that shows it.
 _FITTED_DB = 25
+# A second peak stands this many standard errors above the trough before it.
+_TROUGH = 4
 _SHUFFLED_AT_ONCE = 2_000_000
 
 
@@ -164,7 +166,7 @@ def characteristic_frequency(
     with allowance for the search over shapes and levels, so the trials must have been
     played in random order. The estimate is the tip of V-shaped areas, which may be
     skewed, fitted to the levels around that one: it is their posterior's median. It
-    never lies outside the tones played.
+    never lies outside the tones played. Of two separate peaks, it takes the taller.
 
     Parameters
     ----------
@@ -304,9 +306,23 @@ def _tip(
         if s.any()
     )
     octaves = np.log2(area.frequencies, dtype=float)
-    return tip_posterior(
-        octaves, above[rows], area.mean[rows], area.n_trials[rows], noise
+    n_quiet = np.maximum(area.n_trials[above <= 0].sum(axis=0), 1)
+    n_trials = area.n_trials * _one_peak(
+        quiet / n_quiet, np.sqrt(noise / n_quiet.mean())
     )
+    rows &= n_trials.any(axis=1)
+    return tip_posterior(octaves, above[rows], area.mean[rows], n_trials[rows], noise)
+
+
+def _one_peak(profile: NDArray, error: float) -> NDArray[np.bool_]:
+    """Mark the tones on the tallest peak's side of any clear trough."""
+    peak, kept = int(profile.argmax()), np.ones(len(profile), dtype=bool)
+    for side in (np.arange(peak, -1, -1), np.arange(peak, len(profile))):
+        lowest = np.minimum.accumulate(profile[side])
+        rises = profile[side] - lowest > max(_TROUGH * error, np.ptp(profile) / 3)
+        if rises.any():
+            kept[side[profile[side[: rises.argmax()]].argmin() + 1 :]] = False
+    return kept
 
 
 def _bumps(octaves: NDArray) -> NDArray:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tonotope.options import Reading, listing, option
+from tonotope.recordings.formats.files import natural_order
 from tonotope.recordings.formats.table import label
 from tonotope.recordings.responses import AlignedSpikes, Samples
 from tonotope.recordings.trials import TrialLog, on_one_clock
@@ -18,6 +19,8 @@ def aligned_spikes(found: Trains, log: TrialLog, reading: Reading) -> AlignedSpi
         raise ValueError(f"Some spikes have no trial. Check {option('trial_column')}.")
     spelt = {unit: list(map(label, labels)) for unit, (_, labels) in seen.items()}
     labels = _match(set().union(*spelt.values()), found.by_place, log)
+    for title, stimuli in found.played.items():
+        _check_agreement(title, stimuli, log)
     rows = {u: labels.get_indexer(spelt[u])[codes] for u, (codes, _) in seen.items()}
     times = found.times
     if "onset" in log.trials and log.trials.onset.max() < _extent(times)[1]:
@@ -46,6 +49,15 @@ def samples(found: Bins, log: TrialLog, reading: Reading) -> Samples:
     """Return counts or a signal, and give `log` the trials' labels or their order."""
     shapes = {values.shape[:-1] for values in found.values.values()}
     start = found.start if reading.start is None else reading.start
+    # The file's own times may be the bins' starts, centres or ends.
+    if (
+        abs((found.start or 0) - (start or 0)) > 1.01 * bin_width(reading)
+        and found.start is not None
+    ):
+        raise ValueError(
+            f"The responses' own times begin at {found.start:g} s, but "
+            f"{option('start')} is {start:g}."
+        )
     if shapes == {()}:
         on_one_clock(log)
         values, labels = {unit: v[None] for unit, v in found.values.items()}, None
@@ -57,7 +69,7 @@ def samples(found: Bins, log: TrialLog, reading: Reading) -> Samples:
             )
         if found.trials is None and shapes != {(log.n_rows,)}:
             raise ValueError(
-                f"The responses have {listing(n for [n] in shapes)} trials, and the "
+                f"The responses have {max(shapes)[0]:,} trials, and the "
                 f"table has {log.n_rows:,} rows."
             )
         given = found.trials or [str(n + 1) for n in range(log.n_rows)]
@@ -66,6 +78,18 @@ def samples(found: Bins, log: TrialLog, reading: Reading) -> Samples:
         log.leave_out(absent, "that the responses do not have")
         values, labels = found.values, pd.Index(given)
     return Samples(values, labels, start or 0, bin_width(reading), reading.continuous)
+
+
+def _check_agreement(title: str, stimuli: dict[str, float], log: TrialLog) -> None:
+    """Refuse a column of stimuli, beside the spikes, that the table contradicts."""
+    for column in log.table.named(title):
+        listed = pd.Series(log.table.numbers(column), log.table.cells.index)
+        gaps = (log.trials.trial.map(stimuli) - listed[log.trials.index]).abs().dropna()
+        if (n_wrong := (gaps > 0.01 * listed.abs().min() + 1e-9).sum()) > 0:
+            raise ValueError(
+                f"The spikes and {log.table.path} give different values of {title!r} "
+                f"on {n_wrong:,} trials. Check that they number the trials alike."
+            )
 
 
 def _extent(times: dict[str, np.ndarray]) -> tuple[float, float]:
@@ -92,8 +116,8 @@ def _match(seen: set[str], by_place: bool, log: TrialLog) -> pd.Index:
         raise ValueError(
             f"The responses are timed from each trial's onset, so {path} needs a "
             "column 'trial' that gives each row its own label, as they do: "
-            f"{listing(sorted(seen)[:3])}. If they are on one clock, give 'none' with "
-            f"{option('trial_column')}."
+            f"{listing(sorted(seen, key=natural_order)[:3])}. If they are on one "
+            f"clock, give 'none' with {option('trial_column')}."
         )
     strays = sorted(seen - set(labels))
     # One counts from 0 and the other from 1.

@@ -48,7 +48,10 @@ def account_for_columns(
         n_pairs = len(set(zip(stimulus, codes, strict=True)))
         if ignored or n_pairs == len(set(stimulus)):
             continue
-        if needs_level and _is_level(title):
+        rival = "level" in log.trials and names.means(title, "level", "attenuation")
+        if rival:
+            rival = cells.groupby([stimulus, log.trials.level]).nunique().max() > 1
+        if rival or (needs_level and _is_level(title)):
             doubt = f"It may be the sound level: if so, see {option('level_column')}"
         elif (
             codes.max() < min(MOST_VALUES, len(codes) / 3)

@@ -1,7 +1,7 @@
 """Reads the table of trials: their onsets, and what was played."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from tonotope.recordings.formats.table import Table, label
 _BLANKS = "blanks?|catch|gr[ae]y|silen(ce|t)|none|baseline|spont.*|control|null|no.*"
 # With more values than this, a level or a condition is a measurement.
 _MOST_LEVELS = 24
+_ACTIONS = "response|press|buttonpress|keypress|lick|reward"
 _SHORTEST_TRIAL = 0.005  # seconds
 
 
@@ -108,6 +109,18 @@ def find_role(table: Table, role: str, chosen: Column) -> int | None:
         if len(varied := [i for i in named if table.cells[i].nunique() > 1]) == 1:
             return varied[0]
     column = table.find(role, chosen)
+    if (
+        role == "onset"
+        and chosen is None
+        and column is not None
+        and len(table.cells) > 1
+    ):
+        # A "tone time" that never changes is a duration, or a delay.
+        others = replace(
+            table, names=[n * (i != column) for i, n in enumerate(table.names)]
+        )
+        if table.cells[column].nunique() == 1 and others.find(role) is not None:
+            return others.find(role)
     if role == "level" and chosen is None:
         column = table.find("attenuation") if column is None else column
         return None if column is None or table.cells[column].isna().all() else column
@@ -204,6 +217,11 @@ def _drop_other_events(log: TrialLog, roles: tuple[str, ...]) -> None:
                 "over 100. Give them in Hz, or head the column 'frequency (kHz)'."
             )
         log.trials = log.trials.assign(frequency=frequency.where(frequency > 0).round())
+    for column in [i for i in table.cells if names.means(table.title(i), "event")]:
+        event = table.cells[column][log.trials.index].astype(object).map(label)
+        acts = event.map(lambda name: names.mentions(name, _ACTIONS))
+        if not acts.all() and log.trials[played][acts].notna().any(axis=None):
+            log.leave_out(acts, "that are the subject's actions", "rows")
     blank = log.trials[played].isna().any(axis="columns")
     if "stimulus" not in played:
         log.leave_out(blank, "with a blank stimulus")

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from tonotope._checks import check_count
 
@@ -10,6 +11,8 @@ from tonotope._checks import check_count
 STRETCH, LEAST_CHANGES = 40, 12
 # Repeats of less than this share of the stimulus cannot move a score.
 LEAST_SHARE = 0.05
+# A clip is a loop if, after falling away, its autocorrelation comes back to this.
+LOOPED = 0.6
 
 
 class Folds(NamedTuple):
@@ -26,6 +29,8 @@ def make_folds(clips: list[np.ndarray], n_folds: Any) -> Folds:
         return _split(lengths, n_folds)
     n_folds = check_count("n_folds", n_folds, least=2)
     origin = first_occurrences(np.concatenate(clips))
+    if len(clips) == 1 and (period := loop_period(clips[0], 2 * n_folds)):
+        origin = (np.arange(len(origin)) % period).astype(int)
     new = origin == np.arange(len(origin))
     clip = np.repeat(np.arange(len(clips)), lengths)
     # A clip that is mostly a repeat of others is not counted as one.
@@ -57,6 +62,32 @@ def _split(lengths: list[int], splitter: Any) -> Folds:
         test[tested] = fold
         hidden.append(np.repeat(~np.isin(items, items[trained]), sizes))
     return Folds(np.repeat(test, sizes), hidden)
+
+
+def loop_period(clip: np.ndarray, shortest: int) -> float | None:
+    """Return the bins, perhaps not whole, after which a clip nearly repeats itself."""
+    n_bins, spread = len(clip), clip.std(axis=0)
+    if n_bins < max(4 * shortest, 2 * STRETCH) or not spread.any():
+        return None
+    size, power = fft.next_fast_len(2 * n_bins, real=True), np.zeros(1)
+    for channel in np.flatnonzero(spread):
+        values = (clip[:, channel] - clip[:, channel].mean()) / spread[channel]
+        power = power + np.abs(fft.rfft(values, size)) ** 2
+    lags = np.arange(n_bins // 2 + 2)
+    likeness = fft.irfft(power, size)[lags] / (n_bins - lags)
+    likeness /= likeness[0]
+    away = max(int(np.argmax(likeness < LOOPED / 3)), shortest)
+    if likeness[:away].min() > LOOPED / 2 and likeness[away] > LOOPED / 2:
+        return None
+    if (best := likeness[away:].max()) < LOOPED:
+        return None
+    # A period that ends within a bin shares its peak between two lags.
+    first = away + int(np.argmax(likeness[away:] > best / 2))
+    period, n_loops = float(first + likeness[first : first + away].argmax()), 1
+    while (far := round(2 * n_loops * period)) < len(lags) - 2:
+        n_loops *= 2
+        period = (far - 2 + likeness[far - 2 : far + 3].argmax()) / n_loops
+    return period
 
 
 def first_occurrences(stimulus: np.ndarray) -> np.ndarray:

@@ -141,7 +141,7 @@ def cross_validate(
     marked as missing. Clip ``i`` goes in fold ``i % n_folds``, so there are no more
     folds than clips. A single clip is cut into contiguous blocks, each of which
     keeps the stimulus before it as its history. Where the stimulus loops or a clip is
-    listed twice, each exact repeat goes in the fold of its first playing.
+    listed twice, each repeat goes in the fold of its first playing.
 
     Parameters
     ----------

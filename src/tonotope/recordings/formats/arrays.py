@@ -49,6 +49,8 @@ def _leaves(value: Any, trail: Trail) -> Iterator[tuple[Trail, NDArray[Any]]]:
         value = value.rescale("s").magnitude
     elif hasattr(value, "time_support") and hasattr(value, "t"):  # pynapple
         value = value.t
+    elif np.ma.isMaskedArray(value):
+        value = np.ma.filled(value.astype(float), np.nan)
     elif hasattr(value, "toarray"):  # a sparse matrix
         value = value.toarray()
     if isinstance(value, Mapping):

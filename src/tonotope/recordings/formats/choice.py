@@ -8,7 +8,7 @@ import pandas as pd
 from tonotope.options import Reading, listing, option
 from tonotope.recordings.formats import nwb
 from tonotope.recordings.formats.arrays import flatten, read_arrays, tables_in
-from tonotope.recordings.formats.files import Source, as_path, kind, opening
+from tonotope.recordings.formats.files import IN_MEMORY, Source, as_path, kind, opening
 from tonotope.recordings.formats.names import key
 from tonotope.recordings.formats.table import Table
 from tonotope.recordings.formats.text import read_sheet, read_text
@@ -28,9 +28,9 @@ def read_table(
     path = as_path(source)
     if isinstance(source, pd.DataFrame):
         reading.refuse("a DataFrame", "sheet")
-        return Table.of("The table", source)
+        return Table.of(IN_MEMORY, source)
     if path is None:
-        tables = tables_in(flatten(source), "The table")
+        tables = tables_in(flatten(source), IN_MEMORY)
     elif kind(path) == "text":
         reading.refuse(path, "sheet")
         return read_text(path, reading, unroll=unroll)
@@ -43,7 +43,7 @@ def read_table(
         tables = tables_in(read_arrays(path), path)
     likely = [name for name, table in tables.items() if suits(table)] or list(tables)
     likely = ["trials"] if "trials" in likely else likely
-    name = _choose(path or "The table", list(tables), likely, reading.sheet)
+    name = _choose(path or IN_MEMORY, list(tables), likely, reading.sheet)
     if others := [other for other in tables if other != name]:
         tables[name].notes.append(f"Trials are from {name!r}, not {listing(others)}.")
     return tables[name]

@@ -11,6 +11,7 @@ from tonotope import limits
 
 # A path, or the data themselves.
 Source = Any
+IN_MEMORY = "<data in memory>"
 _KINDS = {".npy": "arrays", ".npz": "arrays", ".mat": "arrays", ".nwb": "nwb"}
 _KINDS |= {".xlsx": "workbook", ".xlsm": "workbook"}
 

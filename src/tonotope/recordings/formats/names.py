@@ -18,7 +18,7 @@ _ID = "(ids?|no|num|number|name|label|index|idx)?"
 # Each role's names, without case or spacing, from the surest to the vaguest.
 _ROLES = {
     "onset": (
-        "(stim|stimulus|tone|sound)(onset|start|on)(time)?s?",
+        r"(stim|stimulus|tone|sound)\d*(onset|start|started|on|time)(time)?s?",
         "(trial)?(onset|start|on)(time)?s?",
         "t|times?|timestamps?|triggers?(times?)?",
     ),
@@ -54,10 +54,11 @@ _PROPERTIES = (
     r"amp(litude)?s?|depths?|wave(form)?s?|wf|widths?|peaks?|heights?|energy|pcs?|"
     r"features?|positions?|snr|quality|templates?|isis?|acg"
 )
-_OTHER_DATA = (
-    r"psths?|hist(ogram)?s?|rates?|counts?|lfp|stim(ulus|uli)?|onsets?|starts?|stops?|"
-    r"ends?|triggers?|ttl|events?|frequenc(y|ies)|freqs?|levels?|keyboard|allfile"
+_EVENTS = (
+    r"stim(ulus|uli)?|onsets?|starts?|stops?|ends?|triggers?|ttl|events?|evt|strobed?|"
+    r"keyboard|digmark|allfile"
 )
+_OTHER_DATA = r"psths?|hist(ogram)?s?|rates?|counts?|lfp|frequenc(y|ies)|freqs?|levels?"
 
 
 def words(name: str) -> list[str]:
@@ -112,12 +113,19 @@ def is_property(name: str) -> bool:
     return mentions(name, _PROPERTIES)
 
 
+def is_event(name: str) -> bool:
+    """Say whether a name is that of times other than spikes', such as "stim_times"."""
+    return mentions(_subject(name), _EVENTS)
+
+
 def is_other_data(name: str) -> bool:
-    """Say whether a name rules out a list of spike times, as "unit3_psth" does."""
-    last = "".join([word for word in words(name) if not word.isdigit()][-1:])
-    first = "".join(words(name)[:1])
-    timing = last.startswith("time") and mentions(first, _OTHER_DATA)
-    return timing or mentions(last, f"{_PROPERTIES}|{_OTHER_DATA}")
+    """Say whether a name speaks against a list of spike times, as "unit3_psth" does."""
+    return mentions(_subject(name), f"{_PROPERTIES}|{_EVENTS}|{_OTHER_DATA}")
+
+
+def _subject(name: str) -> str:
+    """Return a name's last word, apart from numbers and "times"."""
+    return "".join([w for w in words(name) if not re.fullmatch(r"\d+|time\w*", w)][-1:])
 
 
 def is_numbered_unit(name: str) -> bool:

@@ -38,6 +38,9 @@ class Table:
         names = [] if isinstance(cells.columns, pd.RangeIndex) else list(cells)
         cells = cells.set_axis(range(cells.shape[1]), axis="columns")
         cells.index = pd.RangeIndex(1, len(cells) + 1)
+        for column in cells.columns[cells.dtypes == "O"]:
+            if not cells[column].map(pd.api.types.is_scalar).all():
+                cells[column] = cells[column].map(str)
         return cls(path, cells.infer_objects(), list(map(str, names)))
 
     def named(self, chosen: Column) -> list[int]:

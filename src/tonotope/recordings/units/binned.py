@@ -1,5 +1,6 @@
 """Reads counts in bins, or a continuous signal, by trial or on one clock."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,14 +11,21 @@ import pandas as pd
 from tonotope import limits
 from tonotope.options import Reading, listing, option
 from tonotope.recordings.formats import names
-from tonotope.recordings.formats.arrays import Arrays, dotted, flatten, read_arrays
+from tonotope.recordings.formats.arrays import (
+    Arrays,
+    Trail,
+    dotted,
+    field_of,
+    flatten,
+    read_arrays,
+)
 from tonotope.recordings.formats.choice import read_table
-from tonotope.recordings.formats.files import Source, as_path, kind
+from tonotope.recordings.formats.files import IN_MEMORY, Source, as_path, kind
 from tonotope.recordings.formats.table import Table, label
 from tonotope.recordings.responses import Array, Units
 from tonotope.recordings.units.lists import axis_names
 from tonotope.recordings.units.rows import find_owners, rows_of_units
-from tonotope.recordings.units.sources import IN_MEMORY, unit_files
+from tonotope.recordings.units.sources import unit_files
 from tonotope.recordings.units.trains import Expected, check_size
 from tonotope.recordings.units.variables import choose
 
@@ -88,9 +96,16 @@ def _read_one(source: Source, reading: Reading, expected: Expected, one: bool) -
         reading.refuse(path, "binned", "continuous")
     if isinstance(source, pd.DataFrame) or (path and kind(path) != "arrays"):
         reading.refuse(where, "variable")
+        if not path and source.index.dtype.kind == "f" and not source.index.name:
+            source = source.rename_axis("time")
+            source = (
+                source.rename(columns="unit{}".format)
+                if isinstance(source.columns, pd.RangeIndex)
+                else source
+            )
         table = read_table(source, reading, unroll=True)
         if table.names or reading.given("unit_column", "trial_column", "time_column"):
-            return _from_table(table, default, reading)
+            return _from_table(table, default, reading, expected)
         arrays: Arrays = {(default,): table.matrix().squeeze()}
     else:
         arrays = read_arrays(path) if path else flatten(source)
@@ -104,13 +119,57 @@ def _read_one(source: Source, reading: Reading, expected: Expected, one: bool) -
     wanted = {t: a for t, a in wanted.items() if reading.variable or a.ndim == deepest}
     chosen = choose(wanted or arrays, where, reading, not path or path.suffix != ".mat")
     found = Bins({}, unused=[dotted(trail) for trail in arrays if trail not in chosen])
+    found.start = _own_start(arrays, chosen, reading)
+    if found.start is not None:
+        timing = ("time", "bin", "onset")
+        found.unused = [
+            n for n in found.unused if not names.means(n.split(".")[-1], *timing)
+        ]
+    if chosen[1:] and all(names.means(field_of(t), "trial") for t in chosen):
+        # FieldTrip keeps a (channel, sample) matrix for each trial.
+        trials = [np.atleast_2d(arrays[trail]).astype(float) for trail in chosen]
+        longest = max(part.shape[1] for part in trials)
+        padded = [
+            np.pad(p, [(0, 0), (0, longest - p.shape[1])], constant_values=np.nan)
+            for p in trials
+        ]
+        found.values = {str(n): v for n, v in enumerate(np.stack(padded, 1), start=1)}
+        return found
     own_name = bool(chosen[1:]) or (not path and chosen[0] != ())
     for trail in chosen:
         array = _arranged(arrays[trail], where, reading, expected, one or own_name)
-        for number, values in enumerate(array.astype(float), start=1):
+        array, start = _without_counters(array.astype(float), reading)
+        found.start = found.start if start is None else start
+        for number, values in enumerate(array, start=1):
             parts = (trail if own_name else ()) + ((number,) if len(array) > 1 else ())
             found.values[dotted(parts) or default] = values
     return found
+
+
+def _own_start(arrays: Arrays, chosen: list[Trail], reading: Reading) -> float | None:
+    """Return when the first bin begins, if an array of times or a field says."""
+    lengths = arrays[chosen[0]].shape
+    for trail, array in arrays.items():
+        if trail in chosen or array.dtype.kind not in "iuf":
+            continue
+        timing = (
+            names.means(field_of(trail), "time", "bin") or field_of(trail) == "edges"
+        )
+        if timing and array.ndim == 1 and {len(array), len(array) - 1} & set(lengths):
+            return _places(array, dotted(trail), bin_width(reading))[1]
+    starts = [a for t, a in arrays.items() if field_of(t) == "start" and a.size == 1]
+    return float(starts[0].item()) if len(starts) == 1 else None
+
+
+def _without_counters(array: Array, reading: Reading) -> tuple[Array, float | None]:
+    """Drop a first column that numbers the trials, or that gives the bins' times."""
+    if array.ndim == 3 and len(array) == 1 and array.shape[1] > 5:
+        numbered = (np.diff(array[0, :, 0]) == 1).all()
+        return array[..., int(numbered) :], None
+    steps = np.diff(array[0]) if array.ndim == 2 and len(array) > 1 else np.zeros(1)
+    if steps.size > 5 and steps[0] > 0 and np.ptp(steps) < 0.02 * steps[0]:
+        return array[1:], _places(array[0], "The first column", bin_width(reading))[1]
+    return array, None
 
 
 def _arranged(
@@ -145,9 +204,12 @@ def _arranged(
     )
 
 
-def _from_table(table: Table, default: str, reading: Reading) -> Bins:
+def _from_table(
+    table: Table, default: str, reading: Reading, expected: Expected
+) -> Bins:
     """Read columns of unit, trial and bin; the rest are values, by bin or by unit."""
-    reading.refuse(f"{table.path}, which has a header", "axes")
+    if names.words(reading.axes or "") != ["trial", "bin"]:
+        reading.refuse(f"{table.path}, which has a header", "axes")
     cells, owners = table.cells, find_owners(table, reading)
     trial, time = table.find("trial", reading.trial_column), table.find("bin")
     time = table.find("time", reading.time_column) if time is None else time
@@ -159,19 +221,41 @@ def _from_table(table: Table, default: str, reading: Reading) -> Bins:
             f"{table.path} must have one column of values, headed 'count', beside its "
             f"units and bins, but has {listing(table.names)}."
         )
+    # With no column of bins, they run across the page if rows are units or trials.
+    by_row = trial is None and not owners and len(cells) == expected.n_trials > 1
+    across = (
+        time is None
+        and len(columns) > 1
+        and bool(owners or by_row or trial is not None)
+    )
+    across &= not all(names.is_numbered_unit(table.title(i)) for i in columns)
+    if across:
+        columns = _bin_columns(table, columns)
+    elif len(columns) > 1:
+        columns = [i for i in columns if not _is_marker(table.title(i))] or columns
     used = (trial, time, *owners, *columns)
     found = Bins({}, unused=[table.title(i) for i in cells if i not in used])
     values = np.column_stack([table.numbers(column) for column in columns])
-    row = np.zeros(len(cells), dtype=int)
+    row = np.arange(len(cells)) * (by_row and time is None)
     if trial is not None:
         row, labels = pd.factorize(cells[trial].map(label))
         found.trials = list(labels)
     rows = rows_of_units(table, owners) if owners else {default: np.arange(len(cells))}
-    # With no column of bins, they run across the page if rows are units or trials.
-    across = time is None and len(columns) > 1 and bool(owners or trial is not None)
-    across &= not all(names.is_numbered_unit(table.title(i)) for i in columns)
     if time is not None:
-        place, found.start = _places(table, time, bin_width(reading))
+        times, title = table.numbers(time, complete=True), table.title(time)
+        place, found.start = _places(
+            times, f"{title!r} in {table.path}", bin_width(reading)
+        )
+        if _omits_zeros(values) and found.start is None and times.min() > 1:
+            raise ValueError(
+                f"{table.path} leaves out its empty bins, and has none before bin "
+                f"{times.min():g}. Add a row with a count of 0 for the first bin."
+            )
+        if _omits_zeros(values) and found.start and reading.start is not None:
+            late = int(
+                max((found.start - reading.start) / bin_width(reading) + 1e-6, 0)
+            )
+            place, found.start = place + late, found.start - late * bin_width(reading)
     else:
         keys = [cells[i] for i in owners] or [np.zeros(len(cells))]
         place = cells.groupby([*keys, row], observed=True).cumcount().to_numpy()
@@ -184,8 +268,38 @@ def _from_table(table: Table, default: str, reading: Reading) -> Bins:
             named = {unit: grid[:, 0] if across else grid[..., 0]}
         else:
             named = {table.title(c): grid[..., i] for i, c in enumerate(columns)}
-        found.values |= {n: v[0] if trial is None else v for n, v in named.items()}
+        found.values |= {
+            n: v if trial is not None or row.any() else v[0] for n, v in named.items()
+        }
     return found
+
+
+def _is_marker(title: str) -> bool:
+    return names.is_event(title) or names.mentions(title, "samples?|index|markers?")
+
+
+def _omits_zeros(values: Array) -> bool:
+    """Say whether a table of counts lists only the bins that have spikes."""
+    return not ((values == 0).any() or (values % 1).any())
+
+
+def _bin_columns(table: Table, columns: list[int]) -> list[int]:
+    """Return the largest family of numbered columns, in the order of their numbers."""
+    families: dict[tuple[str, str], list[tuple[float, int]]] = {}
+    for column in columns:
+        if match := re.fullmatch(r"(\D*?)(-?\d+\.?\d*)(\D*)", table.title(column)):
+            families.setdefault((match[1], match[3]), []).append(
+                (float(match[2]), column)
+            )
+    family = max(families.values(), key=len, default=[])
+    numbers = [number for number, _ in family]
+    if len(family) < len(columns) / 2:
+        raise ValueError(
+            f"The columns of bins in {table.path} must be numbered, as b1, b2."
+        )
+    # In "bin-1, bin-2" the dash is no minus.
+    sign = -1 if max(numbers) <= 0 and numbers[0] > numbers[-1] else 1
+    return [column for _, column in sorted(family, key=lambda pair: sign * pair[0])]
 
 
 def _grid(
@@ -195,21 +309,20 @@ def _grid(
     shape = (row.max() + 1, place.max() + 1, values.shape[1])
     if np.prod(shape) > limits.BINS:
         raise ValueError(f"{path} makes over {limits.BINS:,} bins.")
-    # A table that never says 0 leaves its empty bins out.
-    grid = np.full(shape, np.nan if (values == 0).any() or (values % 1).any() else 0.0)
+    grid = np.full(shape, 0.0 if _omits_zeros(values) else np.nan)
     grid[row[own], place[own]] = values[own]
     return grid
 
 
-def _places(table: Table, column: int, width: float) -> tuple[np.ndarray, float | None]:
-    """Return each row's bin, from 0, and the first one's time if they are seconds."""
-    times = table.numbers(column, complete=True)
+def _places(
+    times: np.ndarray, name: str, width: float
+) -> tuple[np.ndarray, float | None]:
+    """Return each time's bin, from 0, and when the first begins, if in seconds."""
     step = np.diff(np.unique(times)).min(initial=np.inf)
     for size in (width, 1000 * width, 1):
         if abs(step / size - 1) < 0.01 or np.isinf(step):
             places = np.round((times - times.min()) / size).astype(int)
             return places, times.min() * width / size if size != 1 else None
     raise ValueError(
-        f"{table.title(column)!r} in {table.path} rises in steps of {step:g}, but the "
-        f"bins are said to last {width:g} s."
+        f"{name} rises in steps of {step:g}, but the bins are said to last {width:g} s."
     )

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tonotope.options import Reading
+from tonotope.options import Reading, option
 from tonotope.recordings.formats import names
 from tonotope.recordings.formats.arrays import read_arrays
-from tonotope.recordings.formats.files import kind, opening
+from tonotope.recordings.formats.files import kind, opening, visible_files
 from tonotope.recordings.formats.table import Table, label
 from tonotope.recordings.formats.text import read_text
 from tonotope.recordings.units.rows import from_rows
@@ -31,6 +31,23 @@ def column_files(paths: list[Path]) -> dict[str, Path]:
         ):
             found[role] = best[0][-1]
     return found if "time" in found and len(found) > 1 else {}
+
+
+def check_not_a_column(path: Path) -> None:
+    """Refuse a sorter's file of times, which alone would merge its units."""
+    if names.means(_column(path), "time"):
+        files = column_files(
+            [p for p in visible_files(path.parent) if p.suffix == path.suffix]
+        )
+        if (
+            files.get("time") == path
+            and files.get("unit", path).stem[:5] == "spike"
+            and "unit" in files
+        ):
+            raise ValueError(
+                f"The units of {path.name} are in {files['unit'].name}. Give their "
+                f"folder, or to merge them give 'none' with {option('unit_column')}."
+            )
 
 
 def _column(path: Path) -> str:

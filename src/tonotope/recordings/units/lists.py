@@ -19,19 +19,25 @@ from tonotope.recordings.units.rows import from_rows
 from tonotope.recordings.units.trains import Expected, Trains, check_size
 
 Columns = dict[str, NDArray[Any]]
-_PADDING = (0, -1, -999, -9999)
+_PADDING = (0, -1, -999, -9999, 9999, 99999)
 _TRIAL = r"(?i)(trial|repeat|sweep)s?[ _]?(\d*)"
 
 
 def n_spikes(times: NDArray[Any]) -> int:
     """Return the length of a list without the NaN, 0 or -1 that pads its end."""
     last = times[-1] if times.size else 1
+    if times.size > 10 and last == np.count_nonzero(~np.isnan(times)) - 1:
+        # A spreadsheet's count of the spikes, below their padding.
+        before = times[:-1][~np.isnan(times[:-1])]
+        if np.mean(before % 1 != 0) > 0.9 and not 0 < last - before[-1] < 5:
+            return n_spikes(times[:-1])
     padded = np.isnan(times) | ((times == last) & (last in _PADDING))
     length = int(np.flatnonzero(~padded).max(initial=-1)) + 1
     # A lone zero is a spike if it is where the list's order would put it.
     lone = times.size - length == 1 and not np.isnan(last)
     if lone and length:
-        lone = times[length - 1] < last or (length > 2 and times[0] > times[length - 1])
+        falling = length > 2 and times[0] > times[length - 1]
+        lone = falling or times[length - 1] < last < times[length - 1] + 100
     return times.size if lone else length
 
 
@@ -89,6 +95,8 @@ def split_table(table: Table, reading: Reading) -> tuple[Arrays, list[str]] | No
         clear = numbered or (ragged and all(map(in_order, columns.values())))
         left_out = [title for i, title in enumerate(titles) if i not in wanted]
         return (columns, left_out) if columns and (clear or reading.axes) else None
+    if not titles and (numbered_units := _under_numbers(table)):
+        return numbered_units, []
     text = pd.to_numeric(cells[0], errors="coerce").isna() & cells[0].notna()
     fractions = whole and cells.shape[1] > 2 and np.nanmax(table.numbers(1) % 1) > 0
     headed = cells[0].is_unique and bool(titles or text.all() or counting or fractions)
@@ -98,6 +106,21 @@ def split_table(table: Table, reading: Reading) -> tuple[Arrays, list[str]] | No
     if lists and headed and len(lists) == len(cells):
         lists = dict(zip([(label(n),) for n in first], lists.values(), strict=True))
     return (lists, []) if lists else None
+
+
+def _under_numbers(table: Table) -> Arrays:
+    """Return columns of times, if whole numbers above them are their units' names."""
+    if len(table.cells) < 10 or any(d.kind not in "iuf" for d in table.cells.dtypes):
+        return {}
+    top, *_ = matrix = table.matrix()
+    named = (
+        not (top % 1).any() and len(set(top)) == len(top) and (top > matrix[1]).any()
+    )
+    if not (named and (matrix[1] % 1).all() and all(map(in_order, matrix[1:].T))):
+        return {}
+    return {
+        (label(name),): times for name, times in zip(top, matrix[1:].T, strict=True)
+    }
 
 
 def from_lists(
@@ -110,7 +133,12 @@ def from_lists(
 ) -> Trains:
     """Read the units. `beside` gives the other columns that belong with a list."""
     trails = {trail: _numbered_trials(trail) for trail in lists}
-    place = _trial_place(list(trails.values()), lists, path, reading, expected)
+    labelled = any(
+        names.means(n, "trial") for n in beside(max(lists, key=lambda t: lists[t].size))
+    )
+    place = None
+    if not labelled:
+        place = _trial_place(list(trails.values()), lists, path, reading, expected)
     groups: dict[Trail, list[Columns]] = {}
     for trail, times in lists.items():
         times, owner = np.atleast_1d(times), trails[trail]

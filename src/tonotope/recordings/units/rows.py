@@ -41,10 +41,19 @@ def from_rows(
     for column in unused if reading.unit_column != "none" else []:
         if column not in pooled:
             _check_unused(table, column, times, rows, reading, bool(owners))
+    played = {}
+    for column in unused if trial is not None else []:
+        if (
+            names.means(table.title(column), *_STIMULI)
+            and cells[column].dtype.kind in "iuf"
+        ):
+            first = cells[column].groupby(cells[trial], observed=True).first()
+            played[table.title(column)] = dict(first.rename(label))
     return Trains(
         {unit: times[own] for unit, own in rows.items()},
         table.title(time),
         {} if trial is None else {u: cells[trial].array[o] for u, o in rows.items()},
+        played,
         unused=[table.title(column) for column in unused],
         pooled=list(pooled.values()),
         notes=table.notes,
@@ -148,7 +157,9 @@ def _check_unused(
         counted or not names.means(title, *_STIMULI[:2], "trial")
     ):
         _check_not_psth(table, column, times[busiest])
-    if not holds_labels(cells) or cells.nunique() > max(len(cells) / 5, 10):
+    if not holds_labels(cells) or cells.nunique() > max(
+        len(cells) / (5 if labelled else 2), 10
+    ):
         return
     if reading.channel_column == "none" and names.means(title, "channel"):
         return

@@ -14,22 +14,28 @@ from tonotope.recordings.formats import names, nwb
 from tonotope.recordings.formats.arrays import field_of, flatten, read_arrays
 from tonotope.recordings.formats.choice import read_table
 from tonotope.recordings.formats.files import (
+    IN_MEMORY,
     Source,
     as_path,
     kind,
     natural_order,
     visible_files,
 )
-from tonotope.recordings.formats.table import label
+from tonotope.recordings.formats.table import Table, label
 from tonotope.recordings.units import folders
 from tonotope.recordings.units.lists import in_order, n_spikes
 from tonotope.recordings.units.rows import mixing
-from tonotope.recordings.units.trains import Expected, NotSpikes, Trains, check_size
+from tonotope.recordings.units.trains import (
+    Expected,
+    NotSpikes,
+    Trains,
+    between,
+    check_size,
+)
 from tonotope.recordings.units.variables import from_arrays, from_table
 from tonotope.results import is_output
 
 _SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".nwb", ".npy", ".npz", ".mat")
-IN_MEMORY = "The data"
 
 
 def read_trains(
@@ -45,6 +51,8 @@ def read_trains(
     if path and path.is_dir():
         found, stated = _from_folder(path, reading, expected, skip, unreadable)
     else:
+        if path and path.is_file() and not reading.unit_column:
+            folders.check_not_a_column(path)
         found, stated = _from_one(source, reading, expected)
     where = path or IN_MEMORY
     if not found.times:
@@ -107,15 +115,17 @@ def _from_folder(
     for path in tqdm(paths, desc="Reading", unit="file", delay=2, leave=False):
         stem = path.stem if stems.count(path.stem) == 1 else path.name
         own = reading if kind(path) == "arrays" else replace(reading, variable=None)
-        if path in others and len(others) < len(paths):
-            found.unused.append(path.name)
-            continue
+        doubtful = path in others and len(others) < len(paths)
         try:
             trains, stated = _from_one(path, own, expected)
-        except NotSpikes:
-            found.unused.append(path.name)
+            rising = not doubtful or all(map(in_order, trains.times.values()))
+            if not rising or (doubtful and names.is_event(path.stem)):
+                raise NotSpikes
         except ValueError as error:
-            unreadable[stem] = str(error)
+            if doubtful or isinstance(error, NotSpikes):
+                found.unused.append(path.name)
+            else:
+                unreadable[stem] = str(error)
         else:
             found.add(trains, stem, path.stem)
             all_stated &= stated
@@ -128,7 +138,11 @@ def _from_one(
     """Read one file, or data in memory, and say if the unit of time was stated."""
     path = as_path(source)
     where, default = (path, path.stem) if path else (IN_MEMORY, "1")
-    if path and kind(path) == "nwb":
+    if isinstance(source, pd.Series) and not source.index.is_unique:
+        source = source.to_frame("time")
+    if isinstance(source, pd.DataFrame) and (lists := _from_lists(source, reading)):
+        found = lists
+    elif path and kind(path) == "nwb":
         found = _from_nwb(path, reading)
         reading = replace(reading, unit=reading.unit or "s")
     elif path and kind(path) == "arrays":
@@ -136,6 +150,10 @@ def _from_one(
         found = from_arrays(arrays, path, default, reading, expected, by_unit=by_unit)
     elif path or isinstance(source, pd.DataFrame):
         reading.refuse(where, "variable")
+        if not (path or source.index.is_unique or any(source.index.names)):
+            source = (
+                source.rename_axis("row label") if source.index.nlevels == 1 else source
+            )
         table = read_table(source, reading, unroll=True)
         found = from_table(table, default, reading, expected)
     else:
@@ -149,6 +167,33 @@ def _from_one(
             found, lone = Trains(title=found.title), found
             found.add(lone, str(*source), default)
     return _in_seconds(found, where, reading)
+
+
+def _from_lists(frame: pd.DataFrame, reading: Reading) -> Trains | None:
+    """Read a DataFrame with a list of times in each row, if it is one."""
+    lists = [c for c in frame if len(frame) and np.ndim(frame[c].iloc[0]) == 1]
+    chosen = [
+        c for c in lists if c == reading.time_column or names.means(str(c), "time")
+    ]
+    if len(chosen) != 1:
+        return None
+    if any(names.means(str(c), "trial", "channel") for c in frame) or reading.pool:
+        rows = frame.drop(columns=set(lists) - set(chosen)).explode(chosen[0])
+        rows = rows.reset_index(drop=not any(rows.index.names))
+        return from_table(Table.of(IN_MEMORY, rows), "1", reading, Expected())
+    table = Table.of(IN_MEMORY, frame.drop(columns=lists))
+    unit = table.find("unit", reading.unit_column)
+    units = frame.index if unit is None else table.cells[unit]
+    if not units.is_unique:
+        raise ValueError(
+            f"Several rows of spike times have one name. See {option('unit_column')}."
+        )
+    times = (np.asarray(own, dtype=float) for own in frame[chosen[0]])
+    found = Trains(dict(zip(map(label, units), times, strict=True)), str(chosen[0]))
+    observed = zip(found.times, frame.get("obs_intervals", []), strict=False)
+    found.unobserved = {name: between(intervals) for name, intervals in observed}
+    found.unused = [table.title(column) for column in table.cells if column != unit]
+    return found
 
 
 def _from_nwb(path: Path, reading: Reading) -> Trains:
@@ -168,9 +213,7 @@ def _from_nwb(path: Path, reading: Reading) -> Trains:
     found.unused = [table.title(i) for i in table.cells if i not in (0, *owners)]
     for name, intervals in zip(units, observed, strict=True):
         if intervals.size:
-            starts, stops = np.sort(intervals, axis=0).T
-            gaps = np.column_stack([np.r_[-np.inf, stops], np.r_[starts, np.inf]])
-            found.unobserved[name] = gaps[gaps[:, 0] < gaps[:, 1]]
+            found.unobserved[name] = between(intervals)
     return found
 
 

@@ -33,6 +33,8 @@ class Trains:
     """The name of their column or array, which may state their unit of measure."""
     trials: dict[str, NDArray[Any]] = field(default_factory=dict)
     """The trial of each spike, if the source has it."""
+    played: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For any column of stimuli beside the spikes, its value on each trial."""
     by_place: bool = False
     """Whether those trials are places in a list, from 1, and not the user's labels."""
     unobserved: Units = field(default_factory=dict)
@@ -54,10 +56,18 @@ class Trains:
                 self.trials[name] = other.trials[old]
             if old in other.unobserved:
                 self.unobserved[name] = other.unobserved[old]
+        self.played |= other.played
         self.by_place |= other.by_place
         self.unused += other.unused
         self.pooled += other.pooled
         self.notes += other.notes
+
+
+def between(observed: NDArray[Any]) -> NDArray[np.float64]:
+    """Return the (start, stop) of all the time outside some intervals, if any."""
+    starts, stops = np.sort(np.reshape(observed, (-1, 2)), axis=0).T
+    gaps = np.column_stack([np.r_[-np.inf, stops], np.r_[starts, np.inf]])
+    return gaps[(gaps[:, 0] < gaps[:, 1]) & (starts.size > 0)]
 
 
 def check_size(path: object, n_units: int, n_spikes: int) -> None:

@@ -11,10 +11,12 @@ from tonotope.recordings.formats.arrays import Arrays, Trail, dotted, field_of, 
 from tonotope.recordings.formats.table import Table
 from tonotope.recordings.units import lists
 from tonotope.recordings.units.rows import check_not_trials, from_rows
-from tonotope.recordings.units.trains import Expected, NotSpikes, Trains
+from tonotope.recordings.units.trains import Expected, NotSpikes, Trains, between
 
 # A struct array with this many entries of one number each has a spike an entry.
 _MANY_ENTRIES = 20
+# wave_clus keeps its clusters and times here, and calls its waveforms "spikes".
+_WAVE_CLUS = "cluster_class"
 
 
 def from_table(
@@ -53,9 +55,17 @@ def from_arrays(
     _check_measures(chosen, path)
     rest = {trail: arrays[trail] for trail in arrays.keys() - set(chosen)}
     if len(chosen) == 1 and arrays[chosen[0]].ndim == 2:
-        table = Table.of(path, pd.DataFrame(arrays[chosen[0]]))
-        found = from_table(table, default, reading, expected)
-        found.title = field_of(chosen[0])
+        matrix, title = arrays[chosen[0]], field_of(chosen[0])
+        if (
+            len(matrix) == 2
+            and not reading.axes
+            and not lists.split_matrix(matrix, reading)
+        ):
+            matrix = matrix.T
+        found = from_table(
+            Table.of(path, pd.DataFrame(matrix)), default, reading, expected
+        )
+        found.title = title + " (ms)" * (title == _WAVE_CLUS)
     else:
         if reading.time_column and _said(reading) != names.key(field_of(chosen[0])):
             raise ValueError(
@@ -77,6 +87,9 @@ def from_arrays(
 
         split = _lists({trail: arrays[trail] for trail in chosen}, path, reading)
         found = lists.from_lists(split, beside, path, default, reading, expected)
+    if str(np.ravel(arrays.get(("type",), ""))[0]) == "TsGroup" and ("end",) in arrays:
+        support = np.column_stack([rest.pop((end,)) for end in ("start", "end")])
+        found.unobserved = dict.fromkeys(found.times, between(support))
     found.unused += [field_of(t) for t in arrays if t in rest and rest[t].size > 1]
     return found
 
@@ -92,13 +105,17 @@ def choose(
         if trails and "*" in variable:
             return trails
     timed = [t for t in trails if names.key(field_of(t)) == _said(reading)]
+    timed = timed or [t for t in trails if field_of(t) == _WAVE_CLUS]
     timed = timed or [t for t in trails if names.means(field_of(t), "time")]
     if len({field_of(trail) for trail in timed}) > 1:
         ranks = [names.rank(field_of(trail), "time") for trail in timed]
-        timed = [t for t, r in zip(timed, ranks, strict=True) if r == 0] or timed
+        surest = [t for t, r in zip(timed, ranks, strict=True) if r == 0]
+        timed = surest or [t for t in timed if field_of(t) == "times"] or timed
     if not variable:
         # Marker channels, such as Spike2's keyboard, have times too.
-        timed = [t for t in timed if not any(map(_is_marker, t))] or timed
+        timed = [
+            t for t in timed if not any(names.is_event(str(p)) for p in t)
+        ] or timed
     # MATLAB cannot tell a unit with one spike from a setting such as `fs`.
     listed = [
         trail
@@ -113,8 +130,14 @@ def choose(
     alike = len(fields) == 1 or all(map(_is_numbered, fields))
     roles = ("unit", "channel", "trial", "onset", "frequency", "level", "stimulus")
     by_unit &= not any(names.means(name, *roles) for name in fields) and not timed
-    if trails and (alike or by_unit):
+    if trails and alike:
         return trails
+    if trails and by_unit:
+        # An array out of order, and as long as one in order, says more of its spikes.
+        flat = [t for t in trails if arrays[t].ndim == 1 and arrays[t].size > 10]
+        rising = [t for t in flat if lists.in_order(arrays[t])]
+        sizes = {arrays[t].size for t in rising}
+        return [t for t in trails if t in rising or arrays[t].size not in sizes]
     raise ValueError(
         f"It is not clear which variable in {path} holds the responses. It has "
         f"{listing(map(dotted, arrays)) or 'no numbers'}. Name one with "
@@ -127,10 +150,6 @@ def _said(reading: Reading) -> str | None:
     """Return the field that the user named as the times."""
     chosen = reading.time_column
     return names.key(str(chosen).rpartition(".")[2]) if chosen else None
-
-
-def _is_marker(part: str | int) -> bool:
-    return names.mentions(str(part), "keyboard|triggers?|ttl|digmark|stim|events?")
 
 
 def _is_numbered(name: str) -> bool:
