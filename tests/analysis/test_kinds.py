@@ -203,7 +203,7 @@ def test_many_trials_take_little_memory(lab):
 
 
 def test_a_response_that_fills_most_of_the_trial(lab):
-    times = lab.spikes((0, 0.5, 5), (0.03, 0.48, 40 * lab.bump(lab.frequency, width=1)))
+    times = lab.spikes((0, 0.5, 5), (0.03, 0.45, 40 * lab.bump(lab.frequency, width=1)))
     [found] = tones(times, lab).itertuples()
     assert (found.response, found.tuned) == ("excited", True)
     assert found.window_stop_s - found.window_start_s > 0.3

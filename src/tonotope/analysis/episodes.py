@@ -12,6 +12,8 @@ SIGNIFICANCE = 0.01
 N_DRAWS, N_GROUPS = 199, 32
 # An episode is part of the response if its evidence is this share of the clearest's.
 MOST_EPISODES, LEAST_SHARE = 4, 0.1
+# Nats by which a weaker, earlier rise must beat the baseline, bursts or no bursts.
+CLEAR_RISE = 40
 # Seconds before the marker: a response may start this early, and the rate this long
 # before it is the one from which a response must depart.
 EARLIEST, RESTING = 0.02, 0.05
@@ -50,6 +52,26 @@ class Timing:
         """The span of the episodes."""
         first, stop = self.episodes[0].first, self.episodes[-1].stop
         return float(self.edges[first]), float(self.edges[stop])
+
+    def earliest(self, episode: Episode, rest: float, n_trials: int) -> Episode:
+        """Return a weaker rise from `rest`, a count a bin, that precedes an episode."""
+        bins = np.flatnonzero((self.edges[:-1] >= 0) & ~np.isnan(self.mean))
+        bins = bins[bins < episode.first]
+        if episode.sign < 0 or not bins.size or np.isnan(rest):
+            return episode
+        rest = max(rest, episode.inside / 20)
+        sums = np.cumulative_sum(self.mean[bins], include_initial=True)
+        first, stop = np.triu_indices(len(sums), k=1)
+        rate = np.maximum((sums[stop] - sums[first]) / (stop - first), rest)
+        evidence = (
+            n_trials * (stop - first) * (rate * np.log(rate / rest) - rate + rest)
+        )
+        i = np.argmax(evidence * (rate > 3 * rest))
+        if evidence[i] < CLEAR_RISE or rate[i] <= 3 * rest:
+            return episode
+        return Episode(
+            bins[first[i]], bins[stop[i] - 1] + 1, 1, evidence[i], rate[i], rest
+        )
 
     def evidence_in(self, window: Window) -> float:
         """Return how clearly a window's rate differs, in the episodes' direction."""

@@ -159,11 +159,15 @@ class Windows:
         ]
         seen = [e for e in seen if not self.given or timing.edges[e.stop] > window[0]]
         known = before[~np.isnan(before)]
+        rate = known.mean() / seconds if known.size else np.nan
+        if seen and not self.given:
+            rest = rate * (self.edges[1] - self.edges[0])
+            seen[0] = timing.earliest(seen[0], rest, len(counts))
         columns = {
             "window_start_s": window[0],
             "window_stop_s": window[1],
             "n_trials": np.count_nonzero(~np.isnan(counts)),
-            "baseline_rate": known.mean() / seconds if known.size else np.nan,
+            "baseline_rate": rate,
             "evoked_rate": np.nanmean(counts) / seconds,
             "response": SIGNS[sign] if sign or not np.isnan(p_value) else "",
             "response_p": p_value,
