@@ -7,13 +7,14 @@ column, from one run, shows whether the time grows faster than the input.
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from tonotope import decoding, identification, recordings, strf
+from tonotope import analysis, decoding, identification, recordings, strf
 
 Task = Callable[[], object]
 rng = np.random.default_rng()
@@ -62,6 +63,25 @@ def read_spikes(scale: int) -> Task:
     return lambda: recordings.read_spike_times(path)
 
 
+def analyse(kind: str, scale: int) -> Task:
+    """Read, analyse and save an hour of five units, or of five hundred."""
+    onsets, frequency = np.arange(3600.0), rng.choice(2 ** np.arange(9, 15, 0.5), 3600)
+    units = []
+    for best in rng.choice(frequency, 5 * scale):
+        counts = rng.poisson(3 * np.exp(-2 * np.log2(frequency / best) ** 2))
+        evoked = np.repeat(onsets, counts) + rng.uniform(0.01, 0.1, counts.sum())
+        units.append(np.sort(np.r_[evoked, rng.uniform(0, 3600, 10_000)]))
+
+    def task() -> None:
+        trials = {"onset": onsets, "frequency": frequency}
+        results = getattr(analysis, kind)(
+            recordings.load_experiment(kind, units, trials)
+        )
+        results.save(Path(scratch.name) / kind, overwrite=True)
+
+    return task
+
+
 TASKS = {
     "Simulate 10,000 trials of five traces": simulate_epochs,
     "Detect spikes in 10 minutes at 30 kHz": detect_spikes,
@@ -70,6 +90,8 @@ TASKS = {
     "Cochleagram of 10 minutes at 48 kHz": cochleagram,
     "100 certainty functions, contrast unknown": certainty,
     "Read ten million spikes from CSV": read_spikes,
+    "`analysis.tones` and its report, an hour of 500 units": partial(analyse, "tones"),
+    "`analysis.tuning` likewise": partial(analyse, "tuning"),
 }
 
 

@@ -163,6 +163,8 @@ class Windows:
         if seen and not self.given:
             rest = rate * (self.edges[1] - self.edges[0])
             seen[0] = timing.earliest(seen[0], rest, len(counts))
+        # A response that is under way when the data begin has no known start.
+        seen = seen if seen and (seen[0].first or self.edges[0] < 0) else []
         columns = {
             "window_start_s": window[0],
             "window_stop_s": window[1],

@@ -96,9 +96,9 @@ class HeldOut:
         fewer = np.arange(np.count_nonzero(~held))
         if not fewer.size:
             return 1.0
-        chances = np.ones(1)
-        for each, n_trials in zip(*np.unique(mass, return_counts=True), strict=True):
-            own = binom.pmf(fewer[: n_trials + 1], n_trials, 1 - each)
+        masses, n_trials = np.unique(mass, return_counts=True)
+        chances, reach = np.ones(1), fewer[: n_trials.max() + 1]
+        for own in binom.pmf(reach, n_trials[:, None], 1 - masses[:, None]):
             chances = np.convolve(chances, own)[: len(fewer)]
         return max(float(1 - chances.sum()), 0.0)
 

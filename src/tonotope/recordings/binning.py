@@ -79,11 +79,23 @@ def count_spikes(
     onsets = _vector(onsets, "onsets")
     edges = check_edges(edges, len(units) * onsets.size)
     early = onsets - rounding(np.abs(onsets) + np.abs(edges).max())
-    bounds = early[:, None] + edges
     counts = np.empty((onsets.size, len(units), edges.size - 1), dtype=np.int64)
     for index, unit in enumerate(units):
-        counts[:, index] = np.diff(np.searchsorted(_in_order(unit), bounds))
+        counts[:, index] = _count(_in_order(unit), early, edges)
     return counts if isinstance(times, Mapping) else counts[:, 0]
+
+
+def _count(times: NDArray, onsets: NDArray, edges: NDArray) -> NDArray[np.int64]:
+    """Look up the edges among the spikes, or the reverse if that is less work."""
+    first, stop = np.searchsorted(times, onsets + edges[[0, -1], None])
+    n_spikes, n_windows = stop - first, len(edges) - 1
+    if 2 * n_spikes.sum() > onsets.size * n_windows:
+        return np.diff(np.searchsorted(times, onsets[:, None] + edges))
+    trial = np.repeat(np.arange(onsets.size), n_spikes)
+    spike = np.arange(trial.size) + (stop - np.cumsum(n_spikes))[trial]
+    window = np.searchsorted(edges[1:-1], times[spike] - onsets[trial], side="right")
+    counts = np.bincount(trial * n_windows + window, minlength=onsets.size * n_windows)
+    return counts.reshape(-1, n_windows)
 
 
 def check_edges(edges: ArrayLike, n_rows: int) -> NDArray[np.float64]:

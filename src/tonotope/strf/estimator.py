@@ -32,7 +32,8 @@ class LaggedEstimator(RegressorMixin, BaseEstimator, ABC):
         It keeps the work that depends on the stimulus alone, so that folds and
         neurons can share it.
         """
-        return self._design(stimulus, self.silence)
+        design = self._design(stimulus, self.silence)
+        return design.for_bins(design.bin_weights, shared=True)
 
     def fit(self, stimulus: Stimulus | LaggedDesign, response: Repeats) -> Self:
         """Estimate the model.
@@ -45,7 +46,7 @@ class LaggedEstimator(RegressorMixin, BaseEstimator, ABC):
             NaN marks a missing sample. Each bin counts in proportion to the
             number of repeats that it has.
         """
-        design = self.prepare(stimulus)
+        design = self._design(stimulus, self.silence)
         return self._fit_checked(design, Response.of(response, design.lengths))
 
     @one_thread()
