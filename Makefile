@@ -13,7 +13,7 @@ preview: .venv/requirements.installed
 	$(BIN)/tonotope build --chapter $(CHAPTER)
 
 lab: .venv/requirements.installed
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 pdf: .venv/requirements-test.installed
 	$(BIN)/tonotope pdf

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tonotope.cli import main
-from tonotope.publishing.chapters import records
+from tonotope.publishing.chapters import find_chapters, records
 from tonotope.publishing.execution import execute
 
 
@@ -85,6 +85,19 @@ def test_mistakes_end_in_a_message(tiny_book, monkeypatch, capsys, command, mess
     ("file", "old", "new", "message"),
     [
         ("notebooks/01_counts.py", "total = ...", "total = 4000", "filled in"),
+        (
+            "notebooks/01_counts.py",
+            "total = ...",
+            "total = 4000  # was ...",
+            "filled in",
+        ),
+        (
+            "notebooks/01_counts.py",
+            "total = ...",
+            "total = ...\ntotal = 1",
+            "filled in",
+        ),
+        ("_toc.yml", "01_counts", "01_cuonts", "01_cuonts, which does not exist"),
         ("_toc.yml", "root:", "rot:", "_toc.yml cannot be read"),
         ("data/claims/01_counts.toml", "rule =", "rule", "01_counts.toml"),
         ("data/claims/01_counts.toml", "rule =", "rules =", "A1-01 has unknown keys"),
@@ -97,6 +110,40 @@ def test_slips_in_the_book_are_named(tiny_book, capsys, file, old, new, message)
     assert main(["handouts", str(tiny_book), "--answers", "--out", str(out)]) == 1
     assert message in capsys.readouterr().err
     assert not out.exists()
+
+
+def test_no_seed_trips_a_guard_in_a_handout(tiny_book, tmp_path):
+    script = tiny_book / "notebooks/01_counts.py"
+    guards = "\n# %%\nassert (\n    seed == 0\n)\nfor n in [1]:\n    assert seed < n\n"
+    script.write_text(
+        script.read_text() + guards + "\n\ndef f():\n    assert 0\n\n\nf()\n"
+    )
+    (tiny_book / "data/exercises/02_other.py").write_text("")
+    out = tmp_path / "class"
+    assert (
+        main(
+            ["handouts", str(tiny_book), "--out", str(out), "--seed", "9", "--answers"]
+        )
+        == 0
+    )
+    notebook = nbformat.read(out / "seed-9/01_counts.ipynb", 4)
+    assert notebook.cells[-1].source == "def f():\n    pass\n\n\nf()"
+    assert [p.name for p in out.glob("seed-9/data/exercises/*")] == ["01_counts.py"]
+
+
+def test_a_colon_in_the_title_is_explained(tiny_book, capsys):
+    settings = tiny_book / "_config.yml"
+    settings.write_text(settings.read_text().replace("title: tonotope", "title: a: b"))
+    assert main(["build", str(tiny_book)]) == 1
+    assert "needs quotes" in capsys.readouterr().err
+
+
+def test_a_scratch_notebook_does_not_outdate_a_chapter(tiny_book):
+    before = find_chapters(tiny_book)[0].fingerprint
+    (tiny_book / "notebooks/Untitled.ipynb").write_text("{}")
+    assert find_chapters(tiny_book)[0].fingerprint == before
+    (tiny_book / "notebooks/helper.py").write_text("")
+    assert find_chapters(tiny_book)[0].fingerprint != before
 
 
 def test_help_imports_nothing_heavy():

@@ -65,20 +65,24 @@ class Chapter:
             if claim.chapter == self.name
         ]
         keys = list((self.book / "data/exercises").glob(f"{self.name}.py"))
+        text = "\n".join(cells + [key.read_text("utf-8") for key in keys])
         files = [
             *keys,
-            *_library_files(
-                "\n".join(cells + [key.read_text("utf-8") for key in keys])
-            ),
+            *_library_files(text),
             *(
                 file
                 for file in files_under(self.book / "data", self.book / "notebooks")
-                if not CHAPTER_FILE.fullmatch(file.name)
+                if not CHAPTER_FILE.fullmatch(file.name) and not _is_scratch(file, text)
             ),
         ]
         downloads = files_under(*(recordings.data_folder() / d for d in self.datasets))
         stamps = [(f.name, f.stat().st_size, f.stat().st_mtime) for f in downloads]
         return digest(files, cells, claims, stamps)
+
+
+def _is_scratch(file: Path, text: str) -> bool:
+    """Say whether a file is a notebook, or its twin, that some code never names."""
+    return file.with_suffix(".ipynb").exists() and file.stem not in text
 
 
 def find_chapters(book: Path, wanted: Sequence[str] = ()) -> list[Chapter]:
@@ -94,7 +98,13 @@ def find_chapters(book: Path, wanted: Sequence[str] = ()) -> list[Chapter]:
         if not found:
             raise ValueError(f"no chapter {key}; _toc.yml lists {', '.join(names)}")
         chosen.update(found)
-    return [Chapter(book.resolve(), name) for name in sorted(chosen)]
+    chapters = [Chapter(book.resolve(), name) for name in sorted(chosen)]
+    for chapter in chapters:
+        if not any(chapter.script.with_suffix(s).exists() for s in (".py", ".ipynb")):
+            raise ValueError(
+                f"_toc.yml lists {folder}{chapter.name}, which does not exist"
+            )
+    return chapters
 
 
 def table_of_contents(book: Path) -> SiteMap:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
 from filelock import FileLock
 
 from ..paths import packaged_book
@@ -33,6 +34,7 @@ def build_site(book: Path, only: Sequence[str] = ()) -> Path:
     """
     book = book.resolve()
     chapters = find_chapters(book, only)
+    _check_settings(book / "_config.yml")
     run_chapters(chapters)
     site = book / "_build" / ("preview" if only else "html")
     results = [(c.name, c.can_run and c.fingerprint) for c in chapters]
@@ -53,6 +55,15 @@ def build_site(book: Path, only: Sequence[str] = ()) -> Path:
             (draft / "html").rename(site)
             shutil.rmtree(draft)
     return site / "index.html"
+
+
+def _check_settings(path: Path) -> None:
+    try:
+        yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise ValueError(
+            f"{path} cannot be read; a title with a colon needs quotes. {error}"
+        ) from None
 
 
 def _run_sphinx(book: Path, contents: Path, site: Path) -> None:

@@ -81,15 +81,18 @@ def verify(number: str, answer: Any, /, **given: Any) -> None:
     key = _key(number, given)
     if fault := key.fault(answer):
         raise AssertionError(f"the solution of exercise {number} fails: {fault}")
-    result = np.array2string(
-        _as_array(answer), threshold=24, formatter={"float": "{:.6g}".format}
+    result, whole = (
+        np.array2string(
+            _as_array(answer), threshold=n, formatter={"float": "{:.6g}".format}
+        )
+        for n in (24, _as_array(answer).size + 1)
     )
     publish(
         f"<details><summary>The solution's result</summary><pre>{escape(result)}</pre>"
         "</details>",
         f"Exercise {number}: {result}",
         exercise=number,
-        result=result,
+        result=whole,
         mistakes_rejected=[bool(key.fault(wrong)) for wrong in key.mistakes.values()],
     )
 
