@@ -76,7 +76,7 @@ class LaggedEstimator(RegressorMixin, BaseEstimator, ABC):
     def score(self, stimulus: Stimulus | LaggedDesign, response: Repeats) -> float:
         """Return the share of the mean response's variance that is predicted, R².
 
-        Noise keeps this below 1; :func:`predictive_power` allows for it. Missing
+        Noise keeps this below 1; ``predictive_power`` allows for it. Missing
         samples are skipped, and each bin counts in proportion to its repeats.
         """
         design = self._fitted_design(stimulus)

@@ -61,7 +61,7 @@ class STRF(Bands, LaggedEstimator):
         The posterior mean and standard deviation, in response units per stimulus
         unit. Lag 0 is first and a positive lag is the past. The error bars take the
         fitted prior as given, so are too narrow for large weights, and a pruned weight
-        has none. For bands, use :meth:`weights_interval`.
+        has none. For bands, use ``weights_interval``.
     intercept_ : float
     log_evidence_ : float
         Of the centred mean response, in nats. NaN with no prior.
