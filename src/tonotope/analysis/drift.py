@@ -34,6 +34,8 @@ def is_blocked(stimulus: Codes) -> bool:
     repeated = np.mean(np.diff(stimulus) == 0) - by_chance
     if repeated > max(0.1, 3 * np.sqrt(by_chance * (1 - by_chance) / n_trials)):
         return True
+    if n_trials < 12:  # so few often match one of the waves below by chance
+        return False
     # Or the stimulus tells how far the recording had got.
     waves = idct(np.eye(3, n_trials, k=1), norm="ortho")
     share = np.array(
