@@ -73,7 +73,11 @@ class Timing:
             bins[first[i]], bins[stop[i] - 1] + 1, 1, evidence[i], rate[i], rest
         )
 
-    def evidence_in(self, window: Window) -> float:
+    def is_held_by(self, window: Window) -> bool:
+        """Say whether a window has over half of the evidence of the episodes' own."""
+        return self._evidence_in(window) > self._evidence_in(self.window) / 2
+
+    def _evidence_in(self, window: Window) -> float:
         """Return how clearly a window's rate differs, in the episodes' direction."""
         known = ~np.isnan(self.mean)
         inside = known & (self.edges[1:] > window[0]) & (self.edges[:-1] < window[1])

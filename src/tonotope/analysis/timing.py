@@ -86,12 +86,8 @@ class Windows:
             self.shared = start, float(np.quantile(stops, 0.8, method="higher"))
             how = "found from the responses to all stimuli together"
         for unit, timing in self.timings.items():
-            window = found.get(unit, self.shared)
-            if (
-                unit in found
-                and timing.evidence_in(self.shared) > timing.evidence_in(window) / 2
-            ):
-                window = self.shared
+            apart = unit in found and not timing.is_held_by(self.shared)
+            window = found[unit] if apart else self.shared
             if (window := self._best_tuned(unit, window)) != self.shared:
                 self.own[unit] = window
         if len(self.own) == len(self.timings) and len(set(self.own.values())) == 1:
@@ -204,16 +200,10 @@ class Windows:
             )
             before = before * ratio
         # A window that was chosen for its rate must be judged by the search's own test.
-        pooled = not self.given and (
-            not timing.episodes
-            or timing.evidence_in((start, stop)) > timing.evidence_in(timing.window) / 2
-        )
-        if pooled:
-            return (
-                before,
-                timing.episodes[0].sign if timing.episodes else 0,
-                timing.p_value,
-            )
+        if not self.given and not timing.episodes:
+            return before, 0, timing.p_value
+        if not self.given and timing.is_held_by((start, stop)):
+            return before, timing.episodes[0].sign, timing.p_value
         return (before, *tested) if span else (before, 0, np.nan)
 
     def _rest(self, unit: str) -> Window | None:

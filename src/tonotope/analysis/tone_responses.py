@@ -78,8 +78,9 @@ def tones(
             f"The {len(set(played)):,} levels were not each played with most tones, so "
             f"they form {n_levels} group{'s' * (n_levels > 1)}."
         )
-    blocked = drift.is_blocked(numbered(frequency))
-    windows = Windows(experiment, window, DEFAULT_WINDOW, numbered(frequency), seed)
+    tone = numbered(frequency)
+    blocked = drift.is_blocked(tone)
+    windows = Windows(experiment, window, DEFAULT_WINDOW, tone, seed)
     conditions = Conditions(experiment, numbered(frequency, level), seed)
     axes = decoding.response_area(np.zeros(len(level)), frequency, level)
     order = np.lexsort([level, frequency])
@@ -96,19 +97,7 @@ def tones(
             }
 
         tuning = _tuning(counts, frequency, level, before, seed)
-        unsteady = (
-            blocked
-            and "cf_hz" in tuning
-            and drift.slow_gain(before).min() < LEAST_STEADY
-        )
-        if unsteady or (
-            blocked
-            and {found["response"], tuning.get("response")}
-            == {
-                "excited",
-                "suppressed",
-            }
-        ):
+        if blocked and _drift_may_explain(tuning, found["response"], before):
             warnings.warn("It has no CF: drift could have made its peak.", stacklevel=1)
             tuning = {
                 k: v for k, v in tuning.items() if k not in ("response", *_AT_TIP)
@@ -196,6 +185,14 @@ def _tuning(
         "monotonicity": sizes.monotonicity,
         "at_edge": " ".join(edges),
     }
+
+
+def _drift_may_explain(tuning: dict[str, Any], pooled: str, before: NDArray) -> bool:
+    """Say whether a tip contradicts the pooled response, or its baseline collapsed."""
+    if "cf_hz" not in tuning:
+        return False
+    contrary = {pooled, tuning["response"]} == {"excited", "suppressed"}
+    return contrary or drift.slow_gain(before).min() < LEAST_STEADY
 
 
 def _decode(
