@@ -328,7 +328,7 @@ compare(
     "The essay's three steps up, and two more comparisons.",
 )
 last_step, last_se, _ = paired(*steps[-1])
-assert subset or (last_step < -2 * last_se and paired("ASD", "Ridge")[0] < 0.002)
+assert subset or (last_step < -2 * last_se and paired("ASD", "Ridge")[0] < 0)
 assert subset or all(
     0.012 < paired("Default", "Ridge", half)[0] < 0.028 for half in (even, odd)
 )
